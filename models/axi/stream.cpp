@@ -50,6 +50,12 @@ void BurstCursor::next() {
                 static_cast<std::uint8_t>(std::countr_zero(beat_bytes)), Burst::incr};
 }
 
+void BurstCursor::end_at(std::uint64_t bytes) {
+    stream_.bytes = bytes;
+    bytes_ = 0;
+    next();
+}
+
 StreamReader::StreamReader(const Stream& stream)
     : stream_(stream), asked_(stream, Direction::read), arriving_(stream, Direction::read) {}
 
@@ -94,6 +100,18 @@ void StreamWriter::drive(Bus& bus, const Word* word) const {
     } else {
         std::copy_n(word->begin(), beat.bytes, &out.data[beat.first_lane(stream_.bus_bytes())]);
     }
+}
+
+void StreamWriter::drive_up_to(Bus& bus, const Word& word, std::uint64_t bytes_at_hand) const {
+    drive(bus, leaving_.burst_end() <= bytes_at_hand ? &word : nullptr);
+    if (asked_.moved() + asked_.bytes() > bytes_at_hand) bus.aw.valid = false;
+}
+
+void StreamWriter::end_at(std::uint64_t bytes) {
+    stream_.bytes = bytes;
+    asked_.end_at(bytes);
+    leaving_.end_at(bytes);
+    answered_.end_at(bytes);
 }
 
 void StreamWriter::tick(const Bus& bus) {

@@ -41,6 +41,9 @@ public:
 
     void next();
 
+    /// Shortens the stream, which must not end before this burst starts.
+    void end_at(std::uint64_t bytes);
+
 private:
     Stream stream_;
     Direction direction_;
@@ -57,6 +60,8 @@ public:
     bool done() const { return burst_.done(); }
     bool last() const { return offset_ + beat().bytes == burst_.bytes(); }
     std::uint64_t moved() const { return burst_.moved() + offset_; }
+    std::uint64_t burst_end() const { return burst_.moved() + burst_.bytes(); }
+    void end_at(std::uint64_t bytes) { burst_.end_at(bytes); }
 
     Beat beat() const {
         const Command& command = burst_.command();
@@ -116,6 +121,12 @@ public:
 
     /// `word` has its first byte in lane 0, and is null if there is none yet. It stays until W takes it.
     void drive(Bus& bus, const Word* word) const;
+
+    /// For a stream whose length is not known yet: starts no burst that reaches past `bytes_at_hand`.
+    void drive_up_to(Bus& bus, const Word& word, std::uint64_t bytes_at_hand) const;
+
+    /// Gives such a stream its length.
+    void end_at(std::uint64_t bytes);
 
     /// Throws an Error on an error response.
     void tick(const Bus& bus);

@@ -167,6 +167,10 @@ std::uint64_t System::run() {
     return cycles;
 }
 
+void System::show_memory_counts() {
+    parts_->show_memory_counts();
+}
+
 std::uint64_t System::cycles_of(Port port) const {
     return std::ranges::find(parts_->connections, port, &Connection::port)->cycles;
 }

@@ -42,6 +42,9 @@ public:
     /// Clocks the masters until all are done, and returns the cycles. Throws what they or a checker threw.
     std::uint64_t run();
 
+    /// Brings the memory's counters in the design up to date, during a run.
+    void show_memory_counts();
+
     /// The cycles until that port's master was done.
     std::uint64_t cycles_of(Port port) const;
 

@@ -11,7 +11,7 @@
 
 namespace slicebank {
 
-enum class DeviceKind { fpga, gpu, host, cuda, zynq };
+enum class DeviceKind { fpga, gpu, host, cuda, zynq, smp };
 
 std::string_view name_of(DeviceKind kind);
 
@@ -24,6 +24,11 @@ constexpr bool is_native(DeviceKind kind) {
 constexpr DeviceKind mapping_for(DeviceKind kind) {
     if (kind == DeviceKind::zynq) return DeviceKind::fpga;
     return kind == DeviceKind::cuda ? DeviceKind::gpu : kind;
+}
+
+/// Whether what is made for devices of the kind `target` applies to one of the kind `kind`.
+constexpr bool applies(DeviceKind target, DeviceKind kind) {
+    return target == kind || target == mapping_for(kind);
 }
 
 /// A machine to run on: its kind, and a value and a source for each constant of that kind.

@@ -174,6 +174,20 @@ std::vector<axi::Port> ports(const Device& device, std::string_view list) {
     return chosen;
 }
 
+Energy energy(const Device& device, const Design& design, const Counts& counts, std::uint64_t cycles) {
+    Energy spent = fpga_device::energy(device, design, counts, cycles);
+    const auto charge = [&](std::string_view part, const Counter& counter, const Parameter& each) {
+        spent.add_events(part, static_cast<double>(counts.at(counter)), device.coefficient(each));
+    };
+    spent.add_steady("processor", device.coefficient(processor_watts));
+    charge("axi", axi::read_bytes, port_byte_pj);
+    charge("axi", axi::write_bytes, port_byte_pj);
+    charge("ddr", memory::ddr_bursts, ddr_burst_pj);
+    charge("ddr", memory::ddr_activates, ddr_activate_pj);
+    charge("ddr", memory::ddr_refreshes, ddr_refresh_pj);
+    return spent;
+}
+
 void account(Report& report, const Device& device, const Design& design, std::uint64_t cycles,
              double launch_us) {
     const Counts counts = design.counts();
@@ -181,17 +195,7 @@ void account(Report& report, const Device& device, const Design& design, std::ui
         static_cast<std::uint64_t>(std::llround(launch_us * fpga_device::clock_mhz(device)));
     fpga_device::account(report, device, design, counts, cycles + launch_cycles);
     report.cycles = cycles;
-
-    Energy& energy = report.energy.value();
-    const auto charge = [&](std::string_view part, const Counter& counter, const Parameter& each) {
-        energy.add_events(part, static_cast<double>(counts.at(counter)), device.coefficient(each));
-    };
-    energy.add_steady("processor", device.coefficient(processor_watts));
-    charge("axi", axi::read_bytes, port_byte_pj);
-    charge("axi", axi::write_bytes, port_byte_pj);
-    charge("ddr", memory::ddr_bursts, ddr_burst_pj);
-    charge("ddr", memory::ddr_activates, ddr_activate_pj);
-    charge("ddr", memory::ddr_refreshes, ddr_refresh_pj);
+    report.energy = energy(device, design, counts, cycles + launch_cycles);
 }
 
 }  // namespace slicebank::zynq_device

@@ -20,7 +20,10 @@ axi::Config config(const Device& device);
 /// Reads a list such as "hp0,hp1". Throws an Error that names a port that is lacking or repeated.
 std::vector<axi::Port> ports(const Device& device, std::string_view list);
 
-/// As for an FPGA, with the energy of ports and DDR. The launch adds to time and energy, but not to cycles.
+/// As for an FPGA, with the processor, the ports and the DDR.
+Energy energy(const Device& device, const Design& design, const Counts& counts, std::uint64_t cycles);
+
+/// As for an FPGA, with that energy. The launch adds to time and energy, but not to cycles.
 void account(Report& report, const Device& device, const Design& design, std::uint64_t cycles,
              double launch_us = 0);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/workload.hpp"
@@ -24,9 +24,9 @@ Job make_job(const Workload& workload, const RunRequest& request) {
             request.out.has_value(),
             request.waveform,
             request.stepping};
-    if (std::ranges::count(workload.mappings, mapping_for(job.device.kind())) == 0) {
-        throw Error(fmt::format("{} has no mapping onto {}; try --on {}.", workload.name, job.device.name(),
-                                workload.default_device));
+    if (!workload.runs_on(job.device.kind())) {
+        throw Error(fmt::format("{} has no mapping onto {}; it runs on {}.", workload.name, job.device.name(),
+                                fmt::join(workload.devices(), ", ")));
     }
     for (const std::string& assignment : request.assignments) assign(job.settings, job.device, assignment);
     if (job.waveform && is_native(job.device.kind())) {
@@ -53,7 +53,7 @@ void describe(Report& report, const Workload& workload, const Job& job) {
     report.device = job.device.name();
     for (const auto& [parameter, only_on] : workload.settings) {
         const Settings::Entry& entry = job.settings.entry(*parameter);
-        if (only_on && only_on != mapping_for(job.device.kind())) {
+        if (only_on && !applies(*only_on, job.device.kind())) {
             if (entry.given)
                 tell(fmt::format("note: {} has no effect on {}.", parameter->name, job.device.name()));
         } else if (entry.value) {

@@ -130,19 +130,29 @@ std::string to_png(Magick::Image& image) {
 }
 
 template <class Pixel>
-File encode(std::string name, const sw::Image<Pixel>& pixels, const char* channels, Magick::ImageType type) {
+Magick::Image image_of(const sw::Image<Pixel>& pixels) {
+    static_assert(sizeof(sw::Rgb) == 3);
+    constexpr bool is_grey = sizeof(Pixel) == 1;
     start_library();
-    Magick::Image image(static_cast<unsigned>(pixels.width), static_cast<unsigned>(pixels.height), channels,
-                        Magick::CharPixel, pixels.pixels.data());
+    Magick::Image image(static_cast<unsigned>(pixels.width), static_cast<unsigned>(pixels.height),
+                        is_grey ? "I" : "RGB", Magick::CharPixel, pixels.pixels.data());
     image.depth(8);
-    image.type(type);
-    if (std::max(image.columns(), image.rows()) <= preview_side) {
-        const std::string bytes = to_png(image);
-        return {std::move(name), bytes, bytes};
-    }
-    Magick::Image preview = image;
-    preview.scale(Magick::Geometry(preview_side, preview_side));
-    return {std::move(name), to_png(image), to_png(preview)};
+    image.type(is_grey ? Magick::GrayscaleType : Magick::TrueColorType);
+    return image;
+}
+
+bool fits_a_screen(const Magick::Image& image) {
+    return std::max(image.columns(), image.rows()) <= preview_side;
+}
+
+std::string preview_png(Magick::Image image) {
+    if (!fits_a_screen(image)) image.scale(Magick::Geometry(preview_side, preview_side));
+    return to_png(image);
+}
+
+File encode(std::string name, Magick::Image image) {
+    const std::string preview = preview_png(image);
+    return {std::move(name), fits_a_screen(image) ? preview : to_png(image), preview};
 }
 
 }  // namespace
@@ -166,13 +176,16 @@ sw::ColourImage read_image(const std::filesystem::path& path) {
     }
 }
 
+std::string preview_of(const sw::ColourImage& image) {
+    return preview_png(image_of(image));
+}
+
 File png_file(std::string name, const sw::ColourImage& image) {
-    static_assert(sizeof(sw::Rgb) == 3);
-    return encode(std::move(name), image, "RGB", Magick::TrueColorType);
+    return encode(std::move(name), image_of(image));
 }
 
 File png_file(std::string name, const sw::GreyImage& image) {
-    return encode(std::move(name), image, "I", Magick::GrayscaleType);
+    return encode(std::move(name), image_of(image));
 }
 
 }  // namespace slicebank

@@ -16,6 +16,9 @@ constexpr std::uint64_t max_image_megapixels = 128;
 /// Throws an Error if the file is damaged, of another kind, or past the limits above.
 sw::ColourImage read_image(const std::filesystem::path& path);
 
+/// A PNG no larger than a screen.
+std::string preview_of(const sw::ColourImage& image);
+
 File png_file(std::string name, const sw::ColourImage& image);
 File png_file(std::string name, const sw::GreyImage& image);
 

@@ -123,6 +123,7 @@ std::string to_json(const Report& report) {
     for (const Report::Result& result : report.results) json["results"][result.name] = json_of(result.value);
     if (report.energy) json["power"] = power_of(*report.energy);
     for (const auto& [phase, first_cycle, cycles, watts] : report.power_windows) {
+        if (phase.empty()) continue;
         json["power"]["windows"].push_back(
             {{"phase", phase}, {"first_cycle", first_cycle}, {"cycles", cycles}, {"watts", watts}});
     }

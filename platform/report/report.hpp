@@ -35,6 +35,7 @@ struct Report {
     };
 
     struct PowerWindow {
+        /// Empty where windows end with batches of cycles. Those vary with the stepping, and are only drawn.
         std::string phase;
         std::uint64_t first_cycle;
         std::uint64_t cycles;
@@ -132,6 +133,8 @@ struct Report {
     std::string workload;
     std::string device;
     std::string input;
+    /// A PNG no larger than a screen, if the input is an image and files are wanted.
+    std::string input_picture;
     std::vector<std::pair<std::string, Value>> settings;
 
     /// Simulated, or measured on a native run.

@@ -11,6 +11,7 @@
 #include "slicebank/devices/zynq.hpp"
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/cpu_timer.hpp"
+#include "slicebank/workloads/power_trace.hpp"
 
 namespace slicebank::on_ports {
 namespace {
@@ -31,13 +32,24 @@ unsigned get_or_set(Settings& settings, const Parameter& parameter, unsigned oth
     return static_cast<unsigned>(settings.get<std::int64_t>(parameter));
 }
 
+/// Logic that hardly ever waits is the limit, whatever the ports could do.
+std::optional<axi::Bottleneck> busy_logic(const Run& run, const Report& report) {
+    constexpr double saturated = 0.9;
+    if (!run.logic_cycles) return std::nullopt;
+    const double share = static_cast<double>(report.counters.at(*run.logic_cycles)) /
+                         static_cast<double>(report.cycles.value());
+    if (share < saturated) return std::nullopt;
+    return axi::Bottleneck{
+        "logic", fmt::format("The logic limits it: it is clocked on {:.0f} % of the cycles.", 100 * share)};
+}
+
 }  // namespace
 
 std::vector<Workload::Setting> settings() {
-    return {{&ports, DeviceKind::fpga},
-            {&bus_bytes, DeviceKind::fpga},
-            {&burst_bytes, DeviceKind::fpga},
-            {&check_protocol, DeviceKind::fpga}};
+    return {{&ports, DeviceKind::zynq},
+            {&bus_bytes, DeviceKind::zynq},
+            {&burst_bytes, DeviceKind::zynq},
+            {&check_protocol, DeviceKind::zynq}};
 }
 
 Layout layout_of(Job& job) {
@@ -64,6 +76,12 @@ Layout layout_of(Job& job) {
     return layout;
 }
 
+void require_room(const Job& job, const Layout& layout, std::uint64_t bytes) {
+    if (bytes <= layout.config.ddr_bytes()) return;
+    throw Error(fmt::format("input and output need {} MiB, and do not fit into the {} MiB of {}.",
+                            (bytes >> 20U) + 1, layout.config.ddr_mebibytes, job.device.name()));
+}
+
 void simulate(const Job& job, const Layout& layout, const Run& run, Report& report) {
     CpuTimer timer;
     timer.resume();
@@ -75,9 +93,22 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
     Progress progress("simulating", run.rough_cycles, "cycles");
     axi::System::Options options{fpga_device::clock_mhz(job.device), job.settings.get<bool>(check_protocol),
                                  job.stepping};
-    options.stepping.on_progress = [&](std::uint64_t cycles) { progress.show(cycles); };
+    std::function<void(std::uint64_t)> trace_power;
+    options.stepping.on_progress = [&](std::uint64_t cycles) {
+        progress.show(cycles);
+        if (job.wants_files && run.is_in_step()) trace_power(cycles);
+    };
     Design design(job.waveform.has_value());
-    axi::System system(layout.config, attachments, options, design.scope(run.name));
+    const Scope scope = design.scope(run.name);
+    axi::System system(layout.config, attachments, options, scope);
+    run.declare_logic(scope);
+    PowerTrace power(design, std::bind_front(zynq_device::energy, std::cref(job.device), std::cref(design)),
+                     run.rough_cycles);
+    trace_power = [&](std::uint64_t cycles) {
+        if (!power.is_due(cycles)) return;
+        system.show_memory_counts();
+        power.end_window(cycles);
+    };
     std::optional<Waveform> waveform;
     if (job.waveform) {
         waveform.emplace(*job.waveform, design, system.period_ps(), run.rough_cycles, tell);
@@ -90,11 +121,15 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
     const std::uint64_t cycles = system.run();
     timer.pause();
     if (waveform) waveform->finish();
+    for (const std::string& message : design.finding_messages()) tell(message);
     run.unload(system.contents());
 
     zynq_device::account(report, job.device, design, cycles, run.launch_us);
     report.simulation_cpu_seconds = timer.seconds();
-    const auto [limit, reason] = find_bottleneck(system, layout.config, attachments, report.counters);
+    report.power_windows = power.finish(cycles);
+    const auto [limit, reason] =
+        busy_logic(run, report)
+            .value_or(find_bottleneck(system, layout.config, attachments, report.counters));
     report.results.push_back({"limit", std::string(limit)});
     report.notes.push_back(reason);
     report.headline_counters = {axi::read_bytes, axi::write_bytes, axi::ar_stalls, axi::w_stalls,

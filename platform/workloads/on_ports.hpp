@@ -27,6 +27,9 @@ struct Layout {
 /// impossible one.
 Layout layout_of(Job& job);
 
+/// Throws an Error if the device's DDR holds fewer bytes.
+void require_room(const Job& job, const Layout& layout, std::uint64_t bytes);
+
 struct Run {
     /// Begins the signals' names.
     std::string name;
@@ -37,6 +40,11 @@ struct Run {
     /// Before the first cycle, and after the last.
     std::function<void(memory::SparseMemory&)> load;
     std::function<void(const memory::SparseMemory&)> unload;
+    /// Of logic that is no master's own: its declaration, whether its counts are up to date, and the counter
+    /// of the cycles in which it works.
+    std::function<void(const Scope&)> declare_logic = [](const Scope& /*scope*/) {};
+    std::function<bool()> is_in_step = [] { return true; };
+    std::optional<Counter> logic_cycles = std::nullopt;
 };
 
 /// Simulates, and fills in all of the report that does not depend on the workload, with `results.limit`.

@@ -1,5 +1,7 @@
 #include "slicebank/workloads/workload.hpp"
 
+#include <algorithm>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
@@ -12,6 +14,16 @@
 #include "slicebank/workloads/transpose/transpose.hpp"
 
 namespace slicebank {
+
+bool Workload::runs_on(DeviceKind kind) const {
+    return std::ranges::any_of(mappings, [&](DeviceKind mapping) { return applies(mapping, kind); });
+}
+
+std::vector<std::string> Workload::devices() const {
+    std::vector<std::string> names = Device::names();
+    std::erase_if(names, [&](const std::string& device) { return !runs_on(Device::load(device).kind()); });
+    return names;
+}
 
 const std::vector<Workload>& workloads() {
     static const std::vector all{hough::workload(),     edges::workload(),   transpose::workload(),

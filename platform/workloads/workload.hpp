@@ -50,6 +50,11 @@ struct Workload {
 
     /// Builds each kind of hardware at its usual size and shows it to `inspect`, for the listing.
     std::function<void(const std::function<void(const Design&)>& inspect)> show_design;
+
+    bool runs_on(DeviceKind kind) const;
+
+    /// Those that come with the program, and that it runs on.
+    std::vector<std::string> devices() const;
 };
 
 const std::vector<Workload>& workloads();

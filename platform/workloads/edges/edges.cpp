@@ -9,7 +9,7 @@
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/sw/edges_gpu.hpp"
 #include "slicebank/sw/edges_reference.hpp"
-#include "slicebank/sw/scene.hpp"
+#include "slicebank/workloads/input_image.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
 
 namespace slicebank::edges {
@@ -82,13 +82,11 @@ sw::Edges run_kernels(const Job& job, const sw::ColourImage& image, const sw::Ed
 }
 
 Outcome run(Job& job) {
-    const sw::ColourImage image = job.input ? read_image(*job.input) : sw::drawn_scene();
     const sw::EdgeOptions options = options_of(job.settings);
 
     Outcome outcome;
     Report& report = outcome.report;
-    report.input = fmt::format("{}, {} x {}", job.input ? job.input->filename().string() : "a drawn scene",
-                               image.width, image.height);
+    const sw::ColourImage image = input_image(job, report);
     const sw::Edges found = job.device.kind() == DeviceKind::host ? run_on_host(image, options, report)
                                                                   : run_kernels(job, image, options, report);
     show_step("checking in double precision");

@@ -128,7 +128,7 @@ Workload workload() {
     return {.name = name,
             .description = "reads and writes DDR flat out, through any mix of AXI ports and bursts",
             .default_device = "ultra96",
-            .mappings = {DeviceKind::fpga},
+            .mappings = {DeviceKind::zynq},
             .settings = settings,
             .file_names = {},
             .run = run,

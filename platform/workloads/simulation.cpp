@@ -1,0 +1,45 @@
+#include "slicebank/workloads/simulation.hpp"
+
+#include "slicebank/core/clock_domain.hpp"
+#include "slicebank/devices/fpga.hpp"
+
+namespace slicebank {
+
+Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design, Options options)
+    : design_(design),
+      progress_("simulating", options.rough_cycles, "cycles"),
+      power_(design, std::move(options.meter), options.rough_cycles) {
+    Stepping stepping = job.stepping;
+    stepping.on_progress = [this, is_drawn = job.wants_files](std::uint64_t cycles) {
+        progress_.show(cycles);
+        if (is_drawn && power_.is_due(cycles)) power_.end_window(cycles);
+    };
+    clock_ = std::make_unique<ClockDomain>("clock", options.megahertz, pipeline, stepping);
+    if (job.waveform)
+        clock_->record(
+            waveform_.emplace(*job.waveform, design, clock_->period_ps(), options.rough_cycles, tell));
+}
+
+Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design, std::uint64_t rough_cycles)
+    : Simulation(job, pipeline, design,
+                 {fpga_device::clock_mhz(job.device), rough_cycles,
+                  std::bind_front(fpga_device::energy, std::cref(job.device), std::cref(design))}) {}
+
+Simulation::~Simulation() = default;
+
+std::uint64_t Simulation::run() {
+    timer_.resume();
+    const std::uint64_t cycles = clock_->run_until_idle();
+    timer_.pause();
+    cycles_ += cycles;
+    return cycles;
+}
+
+void Simulation::finish(Report& report) {
+    if (waveform_) waveform_->finish();
+    for (const std::string& message : design_.finding_messages()) tell(message);
+    report.simulation_cpu_seconds += timer_.seconds();
+    report.power_windows = power_.finish(cycles_);
+}
+
+}  // namespace slicebank

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "slicebank/core/pipeline.hpp"
+#include "slicebank/workloads/stream/core.hpp"
+
+namespace slicebank::stream {
+
+/// A bench that always has a core's next item and room for its results, so that it never stalls.
+class Feeder final : public Pipeline {
+public:
+    /// `input` starts over when it runs out, which must be between two items.
+    Feeder(Core& core, Bytes input) : core_(core), input_(input) {}
+
+    std::uint64_t cycles_ahead() const override {
+        const auto [edges, item_bytes] = core_.ahead();
+        return item_bytes == 0 ? edges
+                               : std::min<std::uint64_t>(edges, (input_.size() - taken_) / item_bytes);
+    }
+
+    void settle() override { core_.settle(input_.subspan(taken_, core_.ahead().item_bytes)); }
+
+    void tick() override {
+        take(1);
+        results_.pieces.clear();
+        results_.give(0, core_.result());
+        core_.tick();
+    }
+
+    void run(std::uint64_t cycles) override {
+        results_.pieces.clear();
+        core_.run(cycles, take(cycles), results_);
+    }
+
+    std::vector<std::uint8_t> output() && { return std::move(results_.bytes); }
+
+private:
+    Bytes take(std::uint64_t edges) {
+        const Bytes items = input_.subspan(taken_, edges * core_.ahead().item_bytes);
+        taken_ += items.size();
+        if (taken_ == input_.size()) taken_ = 0;
+        return items;
+    }
+
+    Core& core_;
+    Bytes input_;
+    std::size_t taken_ = 0;
+    Results results_;
+};
+
+}  // namespace slicebank::stream

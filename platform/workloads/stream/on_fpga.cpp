@@ -1,0 +1,104 @@
+#include "slicebank/workloads/stream/on_fpga.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "slicebank/axi/monitor.hpp"
+#include "slicebank/devices/fpga.hpp"
+#include "slicebank/fpga/dsp48e1.hpp"
+#include "slicebank/workloads/on_ports.hpp"
+#include "slicebank/workloads/simulation.hpp"
+#include "slicebank/workloads/stream/feeder.hpp"
+#include "slicebank/workloads/stream/mover.hpp"
+
+namespace slicebank::stream {
+namespace {
+
+const Parameter feed{"feed", "", "data travels between DDR and the logic by a port, or is always at hand",
+                     Parameter::Choice{{"ddr", "direct"}}, "ddr"};
+
+std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& task, Report& report) {
+    Design design(job.waveform.has_value());
+    core.declare(design.scope(task.name));
+    Feeder feeder(core, task.input);
+    Simulation simulation(job, feeder, design, task.rough_cycles);
+    const std::uint64_t cycles = simulation.run();
+    simulation.finish(report);
+    fpga_device::account(report, job.device, design, design.counts(), cycles);
+    report.results.push_back({"limit", std::string("logic")});
+    return std::move(feeder).output();
+}
+
+Mover::Options mover_options(const Job& job, const on_ports::Layout& layout, const Task& task) {
+    constexpr std::uint64_t most_block_edges = 2048;
+    const auto in_pages = [](std::uint64_t bytes) {
+        return (bytes / axi::boundary_bytes + 1) * axi::boundary_bytes;
+    };
+    Mover::Options options{.input = {0, task.input.size(), layout.word_bytes, layout.burst_beats},
+                           .passes = task.passes,
+                           .output = {in_pages(task.input.size()), in_pages(task.most_output_bytes),
+                                      layout.word_bytes, layout.burst_beats},
+                           .block_edges = std::min(job.stepping.block_cycles, most_block_edges)};
+    on_ports::require_room(job, layout, options.output.address + options.output.bytes);
+    if (job.waveform) {
+        options.watched_from = job.waveform->from;
+        options.watched_to = job.waveform->trigger ? never : job.waveform->to;
+    }
+    return options;
+}
+
+std::vector<std::uint8_t> run_from_ddr(Job& job, Core& core, const Task& task, Report& report) {
+    const on_ports::Layout layout = on_ports::layout_of(job);
+    if (layout.ports.size() > 1)
+        throw Error(fmt::format("{} reads and writes through one port, and ports names {}.", task.name,
+                                layout.ports.size()));
+    const Mover::Options options = mover_options(job, layout, task);
+    Mover mover(core, options);
+    std::vector<std::uint8_t> output;
+    on_ports::simulate(job, layout,
+                       {.name = task.name,
+                        .masters = {&mover},
+                        .rough_cycles = task.rough_cycles,
+                        .load = [&](memory::SparseMemory& ddr) { ddr.write(0, task.input); },
+                        .unload =
+                            [&](const memory::SparseMemory& ddr) {
+                                output.resize(mover.bytes_written());
+                                ddr.read(options.output.address, output);
+                            },
+                        .declare_logic = [&](const Scope& scope) { core.declare(scope); },
+                        .is_in_step = [&] { return mover.is_in_step(); },
+                        .logic_cycles = enabled_cycles},
+                       report);
+    report.headline_counters = {enabled_cycles,  starved_cycles,   blocked_cycles,
+                                axi::read_bytes, axi::write_bytes, fpga::dsp_operations};
+    std::erase_if(report.headline_counters,
+                  [&](const Counter& counter) { return !report.counters.contains(counter); });
+    return output;
+}
+
+}  // namespace
+
+std::vector<Workload::Setting> with_settings(std::vector<Workload::Setting> own) {
+    own.push_back({&feed, DeviceKind::zynq});
+    std::ranges::copy(on_ports::settings(), std::back_inserter(own));
+    return own;
+}
+
+bool is_fed_from_ddr(const Job& job) {
+    return job.device.kind() == DeviceKind::zynq && job.settings.get<std::string>(feed) == "ddr";
+}
+
+std::vector<std::uint8_t> run_on_fpga(Job& job, Core& core, const Task& task, Report& report) {
+    return is_fed_from_ddr(job) ? run_from_ddr(job, core, task, report) : run_direct(job, core, task, report);
+}
+
+void show_design(const std::string& name, Core& core, const std::function<void(const Design&)>& inspect) {
+    Design design;
+    core.declare(design.scope(name));
+    inspect(design);
+    Mover mover(core, {});
+    on_ports::show_design(name, mover, inspect);
+}
+
+}  // namespace slicebank::stream
