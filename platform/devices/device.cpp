@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_file_megabytes = 1;
 
-const std::vector<std::string> kind_names{"fpga", "gpu", "host", "cuda", "zynq"};
+const std::vector<std::string> kind_names{"fpga", "gpu", "host", "cuda", "zynq", "smp"};
 
 std::vector<const Parameter*> constants_of(DeviceKind kind) {
     if (is_native(kind)) return {};

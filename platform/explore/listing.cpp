@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -51,7 +52,8 @@ void describe_design(Json& json, const Design& design) {
 Json describe(const Workload& workload) {
     Json json{{"name", workload.name},
               {"description", workload.description},
-              {"default_device", workload.default_device}};
+              {"default_device", workload.default_device},
+              {"devices", workload.devices()}};
     for (const auto& [parameter, only_on] : workload.settings) {
         Json setting = describe(*parameter);
         setting["default"] = parameter->default_value ? json_of(*parameter->default_value) : Json();
@@ -84,7 +86,8 @@ Json overview() {
     for (const Workload& workload : workloads()) {
         json["workloads"].push_back({{"name", workload.name},
                                      {"description", workload.description},
-                                     {"default_device", workload.default_device}});
+                                     {"default_device", workload.default_device},
+                                     {"devices", workload.devices()}});
     }
     for (const std::string& name : Device::names()) {
         const Device device = Device::load(name);
@@ -136,7 +139,10 @@ std::string workload_text(const Json& json) {
     const auto counter = [](const Json& item) -> Row {
         return {item["name"], item["unit"], item["description"]};
     };
-    return heading(json) + fmt::format("Runs on {} by default.\n", text(json["default_device"])) +
+    return heading(json) +
+           join(wrap(fmt::format("Runs on {} by default, and on any of {}.", text(json["default_device"]),
+                                 fmt::join(json["devices"].get<Row>(), ", ")),
+                     screen_columns)) +
            (json["files"].empty() ? ""
                                   : fmt::format("Writes {}.\n", fmt::join(json["files"].get<Row>(), ", "))) +
            section("Settings (for --set), with their defaults", json["settings"], "lw", setting) +
@@ -154,10 +160,36 @@ std::string device_text(const Json& json) {
            section("Constants (for --set device.NAME=VALUE)", json["constants"], "llw", constant);
 }
 
+/// A row for each workload, and a column for each kind of device.
+std::string table_text(const Json& json) {
+    Row kinds{""};
+    std::map<std::string, std::string> kind_of;
+    for (const Json& device : json["devices"]) kind_of[device["name"]] = device["kind"];
+    for (const DeviceKind kind : {DeviceKind::fpga, DeviceKind::zynq, DeviceKind::gpu, DeviceKind::smp,
+                                  DeviceKind::host, DeviceKind::cuda})
+        kinds.emplace_back(name_of(kind));
+    std::vector<Row> rows{kinds};
+    for (const Json& workload : json["workloads"]) {
+        Row& row = rows.emplace_back(kinds.size(), "-");
+        row[0] = workload["name"];
+        for (const std::string& device : workload["devices"].get<Row>()) {
+            std::string& cell =
+                row[static_cast<std::size_t>(std::ranges::find(kinds, kind_of[device]) - kinds.begin())];
+            if (device == workload["default_device"]) cell = device;
+            if (cell == "-") cell = "yes";
+        }
+    }
+    return fmt::format("\nWhat runs on which kind of device, with each default\n{}",
+                       join(align(rows, std::string(kinds.size(), 'l')), "  "));
+}
+
 std::string overview_text(const Json& json) {
     const auto entry = [](const Json& item) -> Row { return {item["name"], item["description"]}; };
+    const auto device = [](const Json& item) -> Row {
+        return {item["name"], item["kind"], item["description"]};
+    };
     return (section("Workloads", json["workloads"], "lw", entry) +
-            section("Devices", json["devices"], "lw", entry))
+            section("Devices", json["devices"], "llw", device) + table_text(json))
                .substr(1) +
            "\n'slicebank list NAME' shows one of them in full.\n";
 }

@@ -20,8 +20,6 @@ constexpr unsigned usual_burst_beats = 16;
 
 const Parameter ports{"ports", "", "the ports to use, each with a master of its own",
                       Parameter::Text{"a list of hp0 to hp3, hpc0 and hpc1"}, "hp0"};
-const Parameter bus_bytes{"bus_bytes", "bytes", "of a beat, a power of two; the port's widest if not set",
-                          Parameter::Integer{1, axi::max_bus_bytes}};
 const Parameter burst_bytes{"burst_bytes", "bytes", "of a burst, up to 256 whole beats; 16 beats if not set",
                             Parameter::Integer{1, axi::boundary_bytes}};
 const Parameter check_protocol{"check_protocol", "", "stop at the first breach of the AXI rules, or a hang",
@@ -45,11 +43,21 @@ std::optional<axi::Bottleneck> busy_logic(const Run& run, const Report& report) 
 
 }  // namespace
 
+const Parameter bus_bytes{"bus_bytes", "bytes", "of a beat, a power of two; the port's widest if not set",
+                          Parameter::Integer{1, axi::max_bus_bytes}};
+
 std::vector<Workload::Setting> settings() {
     return {{&ports, DeviceKind::zynq},
             {&bus_bytes, DeviceKind::zynq},
             {&burst_bytes, DeviceKind::zynq},
             {&check_protocol, DeviceKind::zynq}};
+}
+
+unsigned word_bytes(Job& job, unsigned widest) {
+    const unsigned word = get_or_set(job.settings, bus_bytes, widest);
+    if (!std::has_single_bit(word))
+        throw Error(fmt::format("bus_bytes must be 1, 2, 4, 8 or 16, not {}.", word));
+    return word;
 }
 
 Layout layout_of(Job& job) {
@@ -59,9 +67,7 @@ Layout layout_of(Job& job) {
     for (const axi::Port port : layout.ports) names.push_back(name_of(port));
     job.settings.set(ports.name, fmt::format("{}", fmt::join(names, ",")));
 
-    const unsigned word = get_or_set(job.settings, bus_bytes, layout.config.port_bytes);
-    if (!std::has_single_bit(word))
-        throw Error(fmt::format("bus_bytes must be 1, 2, 4, 8 or 16, not {}.", word));
+    const unsigned word = word_bytes(job, layout.config.port_bytes);
     if (word > layout.config.port_bytes) {
         throw Error(fmt::format("bus_bytes is {}, but the ports of {} are at most {} bytes wide.", word,
                                 job.device.name(), layout.config.port_bytes));
@@ -76,10 +82,11 @@ Layout layout_of(Job& job) {
     return layout;
 }
 
-void require_room(const Job& job, const Layout& layout, std::uint64_t bytes) {
-    if (bytes <= layout.config.ddr_bytes()) return;
+void require_room(const Job& job, std::uint64_t bytes) {
+    const axi::Config config = zynq_device::config(job.device);
+    if (bytes <= config.ddr_bytes()) return;
     throw Error(fmt::format("input and output need {} MiB, and do not fit into the {} MiB of {}.",
-                            (bytes >> 20U) + 1, layout.config.ddr_mebibytes, job.device.name()));
+                            (bytes >> 20U) + 1, config.ddr_mebibytes, job.device.name()));
 }
 
 void simulate(const Job& job, const Layout& layout, const Run& run, Report& report) {

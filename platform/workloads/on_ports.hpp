@@ -16,6 +16,12 @@ namespace slicebank::on_ports {
 /// `ports`, `bus_bytes`, `burst_bytes` and `check_protocol`.
 std::vector<Workload::Setting> settings();
 
+/// For a design that takes `bus_bytes` with no port too.
+extern const Parameter bus_bytes;
+
+/// Reads `bus_bytes`, or sets it to `widest`. Throws an Error unless it is a power of two.
+unsigned word_bytes(Job& job, unsigned widest);
+
 struct Layout {
     axi::Config config;
     std::vector<axi::Port> ports;
@@ -28,7 +34,7 @@ struct Layout {
 Layout layout_of(Job& job);
 
 /// Throws an Error if the device's DDR holds fewer bytes.
-void require_room(const Job& job, const Layout& layout, std::uint64_t bytes);
+void require_room(const Job& job, std::uint64_t bytes);
 
 struct Run {
     /// Begins the signals' names.

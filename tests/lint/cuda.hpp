@@ -21,6 +21,9 @@ struct short2 {
 struct uint3 {
     unsigned x, y, z;
 };
+struct uint4 {
+    unsigned x, y, z, w;
+};
 struct float2 {
     float x, y;
 };
@@ -42,6 +45,7 @@ unsigned atomicAdd(unsigned* address, unsigned value);
 int min(int a, int b);
 unsigned min(unsigned a, unsigned b);
 int max(int a, int b);
+unsigned __vcmpgtu4(unsigned a, unsigned b);
 int __float2int_rn(float value);
 extern "C" float atan2f(float y, float x) noexcept;
 extern "C" float fabsf(float x) noexcept;

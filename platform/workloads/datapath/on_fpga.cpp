@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "slicebank/core/clock_domain.hpp"
 #include "slicebank/dataflow/drawing.hpp"
 #include "slicebank/dataflow/size.hpp"
 #include "slicebank/devices/fpga.hpp"
-#include "slicebank/io/terminal.hpp"
 #include "slicebank/report/layout.hpp"
-#include "slicebank/workloads/cpu_timer.hpp"
+#include "slicebank/workloads/datapath/core.hpp"
 #include "slicebank/workloads/datapath/power_chart.hpp"
+#include "slicebank/workloads/on_ports.hpp"
+#include "slicebank/workloads/simulation.hpp"
+#include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::datapath {
 namespace {
@@ -52,15 +53,15 @@ private:
     std::vector<Report::PowerWindow> windows_;
 };
 
-WaveformRequest near_trigger(WaveformRequest request, const dataflow::Graph& graph,
-                             const dataflow::Netlist& netlist, dataflow::Stream stream) {
-    if (!request.trigger) return request;
+Job near_trigger(Job job, const dataflow::Graph& graph, const dataflow::Netlist& netlist,
+                 dataflow::Stream stream) {
+    if (!job.waveform || !job.waveform->trigger) return job;
     stream.sink = [](std::span<const double> /*inputs*/, std::span<const double> /*outputs*/) {};
     Bench twin(graph, netlist, std::move(stream));
     Design design(false);
     twin.declare(design.scope("twin"));
-    skip_to_trigger(request, twin, design);
-    return request;
+    skip_to_trigger(*job.waveform, twin, design);
+    return job;
 }
 
 void describe_design(Report& report, const dataflow::Netlist& netlist) {
@@ -69,14 +70,12 @@ void describe_design(Report& report, const dataflow::Netlist& netlist) {
                                                  {"operators", static_cast<std::int64_t>(size.operators)},
                                                  {"widest_word", std::int64_t{size.widest_word}, "bits"},
                                                  {"estimated_luts", static_cast<std::int64_t>(size.luts)}});
-    for (const PhasePower& phase : by_phase(report.power_windows))
-        report.results.push_back({fmt::format("power_{}", phase.name), phase.watts, "W"});
 }
 
-void note_overflows(Report& report, const dataflow::Graph& graph, const Bench& bench) {
+void note_overflows(Report& report, const dataflow::Graph& graph, const dataflow::Datapath& datapath) {
     constexpr std::size_t most_named = 5;
     std::vector<std::string> names;
-    for (const dataflow::NodeId node : bench.datapath().overflowed()) {
+    for (const dataflow::NodeId node : datapath.overflowed()) {
         if (names.size() < most_named) names.push_back(graph.label(node));
     }
     if (names.empty()) return;
@@ -107,34 +106,56 @@ void run_on_fpga(const Job& job, const std::string& scope, const dataflow::Graph
     bench.declare(design.scope(scope));
     PowerMeter meter(job.device, design);
     bench.on_window = std::bind_front(&PowerMeter::read, &meter);
-
-    Progress progress("simulating", bench.total_cycles(), "cycles");
-    Stepping stepping = job.stepping;
-    stepping.on_progress = [&](std::uint64_t cycles) { progress.show(cycles); };
-    ClockDomain clock("clock", fpga_device::clock_mhz(job.device), bench, stepping);
-    std::optional<Waveform> waveform;
-    if (job.waveform) {
-        waveform.emplace(near_trigger(*job.waveform, graph, netlist, stream), design, clock.period_ps(),
-                         bench.total_cycles(), tell);
-        clock.record(*waveform);
-    }
-    clock.run_until_idle();
     timer.pause();
-    if (waveform) waveform->finish();
-    for (const std::string& message : design.finding_messages()) tell(message);
+    Simulation simulation(near_trigger(job, graph, netlist, stream), bench, design, bench.total_cycles());
+    simulation.run();
 
     Report& report = outcome.report;
+    simulation.finish(report);
     fpga_device::account(report, job.device, design, meter.at_work(), bench.clocks_taken());
-    report.simulation_cpu_seconds = timer.seconds() - bench.outside_cpu_seconds();
+    report.simulation_cpu_seconds += timer.seconds() - bench.outside_cpu_seconds();
     report.power_windows = meter.windows();
     describe_design(report, netlist);
-    note_overflows(report, graph, bench);
+    for (const PhasePower& phase : by_phase(report.power_windows))
+        report.results.push_back({fmt::format("power_{}", phase.name), phase.watts, "W"});
+    report.results.push_back({"limit", std::string("logic")});
+    note_overflows(report, graph, bench.datapath());
     const bool is_calibrated = note_calibration(report, job.device);
     if (job.wants_files) {
         const std::string chart = power_chart(report.power_windows, is_calibrated);
         outcome.files.push_back({power_file, chart, chart});
         outcome.files.push_back({graph_file, to_dot(graph, netlist)});
     }
+}
+
+void run_from_ddr(Job& job, const std::string& scope, const dataflow::Graph& graph,
+                  const dataflow::WordLengths& words, const dataflow::Stream& stream, Outcome& outcome) {
+    const dataflow::Netlist netlist = lower(graph, words);
+    Core core(graph, netlist, stream.samples);
+    const std::size_t result_bytes = core.most_result_bytes();
+    on_ports::require_room(job, stream.samples * (core.sample_bytes() + result_bytes));
+
+    std::vector<double> inputs(netlist.inputs.size() - 1);
+    std::vector<std::uint8_t> samples;
+    dataflow::Source source = stream.source;
+    for (std::uint64_t i = 0; i < stream.samples; ++i) {
+        source(inputs);
+        core.append_sample(inputs, samples);
+    }
+    const std::vector<std::uint8_t> results = stream::run_on_fpga(
+        job, core, {scope, samples, 1, stream.samples * result_bytes, stream.samples + netlist.depth},
+        outcome.report);
+
+    std::vector<double> outputs(netlist.outputs.size() - 1);
+    source = stream.source;
+    for (std::size_t at = 0; at < results.size(); at += result_bytes) {
+        source(inputs);
+        core.read_result(stream::Bytes(results).subspan(at), outputs);
+        stream.sink(inputs, outputs);
+    }
+    describe_design(outcome.report, netlist);
+    note_overflows(outcome.report, graph, core.datapath());
+    if (job.wants_files) outcome.files.push_back({graph_file, to_dot(graph, netlist)});
 }
 
 void show_pipeline(const std::string& scope, const dataflow::Graph& graph,

@@ -14,6 +14,10 @@ constexpr const char* power_file = "power.svg";
 void run_on_fpga(const Job& job, const std::string& scope, const dataflow::Graph& graph,
                  const dataflow::WordLengths& words, const dataflow::Stream& stream, Outcome& outcome);
 
+/// The same on a Zynq, with the samples and results in its DDR. There is no chart of the phases.
+void run_from_ddr(Job& job, const std::string& scope, const dataflow::Graph& graph,
+                  const dataflow::WordLengths& words, const dataflow::Stream& stream, Outcome& outcome);
+
 /// Shows `inspect` the graph's pipeline with the widest words, for the listing.
 void show_pipeline(const std::string& scope, const dataflow::Graph& graph,
                    const std::function<void(const Design&)>& inspect);

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 namespace slicebank::hough {
-namespace {
 
 std::optional<std::string> vote_difference(const sw::Votes& expected, const sw::Votes& got) {
     std::optional<sw::Line> first;
@@ -22,8 +21,6 @@ std::optional<std::string> vote_difference(const sw::Votes& expected, const sw::
         "{}.",
         differing, first->theta, first->rho, got.at(*first), expected.at(*first));
 }
-
-}  // namespace
 
 std::optional<std::string> first_difference(const Frame& frame, const Transform& transform) {
     if (auto difference = vote_difference(frame.reference, transform.votes)) return difference;

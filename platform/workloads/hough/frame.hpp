@@ -25,6 +25,9 @@ struct Transform {
     std::uint64_t lines_dropped = 0;
 };
 
+/// Names the first cell in which two sets of votes differ, if they do.
+std::optional<std::string> vote_difference(const sw::Votes& expected, const sw::Votes& got);
+
 /// Names the first cell or line in which `transform` departs from the reference, if it does.
 std::optional<std::string> first_difference(const Frame& frame, const Transform& transform);
 

@@ -1,100 +1,166 @@
 #include "slicebank/workloads/hough/on_fpga.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "slicebank/core/clock_domain.hpp"
 #include "slicebank/devices/fpga.hpp"
-#include "slicebank/io/terminal.hpp"
-#include "slicebank/workloads/cpu_timer.hpp"
-#include "slicebank/workloads/hough/sequencer.hpp"
+#include "slicebank/workloads/hough/frames.hpp"
+#include "slicebank/workloads/simulation.hpp"
+#include "slicebank/workloads/stream/feeder.hpp"
+#include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::hough {
 namespace {
 
-/// The cycles and counts of one kind of work, so that voting and clearing are reported apart.
-struct Phase {
-    std::uint64_t cycles = 0;
-    Counts counts;
-
-    void run(ClockDomain& clock, const Design& design) {
-        const Counts before = design.counts();
-        cycles += clock.run_until_idle();
-        add_increase(counts, before, design.counts());
+/// The array at work on a frame. Voting and clearing are counted apart.
+class FrameRun {
+public:
+    FrameRun(Job& job, const Frame& frame, Array::Options options, std::uint64_t repeats, Report& report)
+        : job_(job),
+          frame_(frame),
+          options_(options),
+          repeats_(repeats),
+          report_(report),
+          geometry_(frame.width, frame.height),
+          sequencer_(geometry_, options),
+          design_(job.waveform.has_value()),
+          transform_{sw::Votes(frame.width, frame.height)} {
+        sequencer_.declare(design_.scope("hough"));
+        counted_ = design_.counts();
     }
-};
 
-WaveformRequest narrowed(WaveformRequest request, const Frame& frame, Array::Options options) {
-    if (!request.trigger) return request;
-    Sequencer twin(Geometry(frame.width, frame.height), options);
-    Design design(false);
-    twin.array().declare(design.scope("hough"));
-    twin.start_frame(frame.points);
-    skip_to_trigger(request, twin, design);
-    return request;
-}
+    void feed_directly() {
+        stream::Feeder feeder(sequencer_, items());
+        Simulation simulation(near_trigger(), feeder, design_, rough_cycles());
+        for (std::uint64_t number = 1; number <= repeats_ && !report_.mismatch; ++number) {
+            sequencer_.start_frame(frame_.points.size());
+            end_voting(simulation.run());
+            check(number, feeder.take_output());
+            sequencer_.start_clearing();
+            add_to(clearing_, simulation.run());
+        }
+        simulation.finish(report_);
+        fpga_device::account(report_, job_.device, design_, voting_.counts, voting_.cycles);
+        report_.results.push_back({"limit", std::string("logic")});
+    }
+
+    // The votes of each frame are checked as it ends, and its lines when they have come back from the DDR.
+    void feed_from_ddr() {
+        std::vector<std::pair<std::size_t, std::uint64_t>> bytes_and_dropped;
+        Frames frames(sequencer_, frame_.points.size(), repeats_, [&](const Frames::Ended& ended) {
+            if (ended.phase == Frames::Phase::clearing) return add_to(clearing_, ended.edges);
+            end_voting(ended.edges);
+            bytes_and_dropped.emplace_back(ended.result_bytes, transform_.lines_dropped);
+            note(bytes_and_dropped.size(), vote_difference(frame_.reference, transform_.votes));
+        });
+        const std::vector<std::uint8_t> output = stream::run_on_fpga(
+            job_, frames,
+            {"hough", items(), repeats_, repeats_ * most_lines() * sizeof(Slot), rough_cycles()}, report_);
+        stream::Bytes rest = output;
+        std::uint64_t number = 0;
+        for (const auto& [bytes, dropped] : bytes_and_dropped) {
+            transform_.lines_dropped = dropped;
+            check(++number, rest.first(bytes));
+            rest = rest.subspan(bytes);
+        }
+        report_.notes.emplace_back("Cycles and energy include clearing, during which the port goes on.");
+    }
+
+    Transform finish() && {
+        report_.results.insert(
+            report_.results.begin(),
+            {{"deepest_queue", static_cast<std::int64_t>(sequencer_.array().deepest_queue()), "lines"},
+             {"rho_bits", std::int64_t{geometry_.rho_bits}, "bits"},
+             {"clear_cycles", static_cast<std::int64_t>(clearing_.cycles), "cycles"},
+             {"clear_joules",
+              fpga_device::energy(job_.device, design_, clearing_.counts, clearing_.cycles).joules(), "J"}});
+        return std::move(transform_);
+    }
+
+private:
+    struct Work {
+        std::uint64_t cycles = 0;
+        Counts counts;
+    };
+
+    stream::Bytes items() const { return stream::bytes_of(std::span(frame_.points)); }
+
+    std::uint64_t rough_cycles() const {
+        return repeats_ * (frame_.points.size() + last_stage + geometry_.addresses());
+    }
+
+    /// Without the bypass, a cell can reach the threshold twice.
+    std::uint64_t most_lines() const {
+        return std::uint64_t{2} * sw::hough_angles *
+               std::min(geometry_.addresses(), frame_.points.size() / frame_.threshold);
+    }
+
+    Job near_trigger() const {
+        Job job = job_;
+        if (!job.waveform || !job.waveform->trigger) return job;
+        Sequencer twin(geometry_, options_);
+        Design design(false);
+        twin.declare(design.scope("hough"));
+        twin.start_frame(frame_.points.size());
+        stream::Feeder feeder(twin, items());
+        skip_to_trigger(*job.waveform, feeder, design);
+        return job;
+    }
+
+    void add_to(Work& work, std::uint64_t cycles) {
+        const Counts now = design_.counts();
+        add_increase(work.counts, std::exchange(counted_, now), now);
+        work.cycles += cycles;
+    }
+
+    void end_voting(std::uint64_t cycles) {
+        const std::uint64_t dropped_before = voting_.counts[lines_dropped];
+        add_to(voting_, cycles);
+        transform_.lines_dropped = voting_.counts[lines_dropped] - dropped_before;
+        sequencer_.read_votes(transform_.votes);
+    }
+
+    void check(std::uint64_t number, stream::Bytes results) {
+        transform_.lines = lines_of(results, geometry_);
+        note(number, first_difference(frame_, transform_));
+    }
+
+    void note(std::uint64_t number, const std::optional<std::string>& difference) {
+        if (report_.mismatch || !difference) return;
+        report_.mismatch = repeats_ > 1 ? fmt::format("in frame {}, {}", number, *difference) : *difference;
+    }
+
+    Job& job_;
+    const Frame& frame_;
+    Array::Options options_;
+    std::uint64_t repeats_;
+    Report& report_;
+    Geometry geometry_;
+    Sequencer sequencer_;
+    Design design_;
+    Counts counted_;
+    Work voting_;
+    Work clearing_;
+    Transform transform_;
+};
 
 }  // namespace
 
-Transform run_on_fpga(const Job& job, const Frame& frame, Array::Options options, std::uint64_t repeats,
+Transform run_on_fpga(Job& job, const Frame& frame, Array::Options options, std::uint64_t repeats,
                       Report& report) {
-    CpuTimer timer;
-    timer.resume();
-    const Geometry geometry(frame.width, frame.height);
-    Sequencer sequencer(geometry, options);
-    Design design(job.waveform.has_value());
-    sequencer.array().declare(design.scope("hough"));
-
-    const std::uint64_t rough_cycles = repeats * (frame.points.size() + last_stage + geometry.addresses());
-    Progress progress("simulating", rough_cycles, "cycles");
-    Stepping stepping = job.stepping;
-    stepping.on_progress = [&](std::uint64_t cycles) { progress.show(cycles); };
-    ClockDomain clock("clock", fpga_device::clock_mhz(job.device), sequencer, stepping);
-    std::optional<Waveform> waveform;
-    if (job.waveform) {
-        waveform.emplace(narrowed(*job.waveform, frame, options), design, clock.period_ps(), rough_cycles,
-                         tell);
-        clock.record(*waveform);
+    CpuTimer building;
+    building.resume();
+    FrameRun run(job, frame, options, repeats, report);
+    building.pause();
+    if (stream::is_fed_from_ddr(job)) {
+        run.feed_from_ddr();
+    } else {
+        run.feed_directly();
     }
-    timer.pause();
-
-    Phase voting;
-    Phase clearing;
-    Transform transform{sw::Votes(frame.width, frame.height)};
-    for (std::uint64_t number = 1; number <= repeats && !report.mismatch; ++number) {
-        const std::uint64_t dropped_before = voting.counts[lines_dropped];
-        timer.resume();
-        sequencer.start_frame(frame.points);
-        voting.run(clock, design);
-        timer.pause();
-
-        sequencer.read_votes(transform.votes);
-        transform.lines = sequencer.lines();
-        std::ranges::sort(transform.lines);
-        transform.lines_dropped = voting.counts[lines_dropped] - dropped_before;
-        report.mismatch = first_difference(frame, transform);
-        if (report.mismatch && repeats > 1)
-            report.mismatch = fmt::format("in frame {}, {}", number, *report.mismatch);
-
-        timer.resume();
-        sequencer.start_clearing();
-        clearing.run(clock, design);
-        timer.pause();
-    }
-    if (waveform) waveform->finish();
-    for (const std::string& message : design.finding_messages()) tell(message);
-
-    fpga_device::account(report, job.device, design, voting.counts, voting.cycles);
-    report.simulation_cpu_seconds = timer.seconds();
-    report.results = {
-        {"deepest_queue", static_cast<std::int64_t>(sequencer.array().deepest_queue()), "lines"},
-        {"rho_bits", std::int64_t{geometry.rho_bits}, "bits"},
-        {"clear_cycles", static_cast<std::int64_t>(clearing.cycles), "cycles"},
-        {"clear_joules", fpga_device::energy(job.device, design, clearing.counts, clearing.cycles).joules(),
-         "J"},
-    };
-    return transform;
+    report.simulation_cpu_seconds += building.seconds();
+    return std::move(run).finish();
 }
 
 }  // namespace slicebank::hough

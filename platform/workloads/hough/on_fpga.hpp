@@ -7,8 +7,8 @@
 namespace slicebank::hough {
 
 /// Clocks `frame` through the array `repeats` times, clearing after each, and checks every one.
-/// Fills in `report` and returns the last transform, or the first that is wrong.
-Transform run_on_fpga(const Job& job, const Frame& frame, Array::Options options, std::uint64_t repeats,
+/// Fills in `report` and returns the last transform.
+Transform run_on_fpga(Job& job, const Frame& frame, Array::Options options, std::uint64_t repeats,
                       Report& report);
 
 }  // namespace slicebank::hough

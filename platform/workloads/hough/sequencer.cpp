@@ -3,18 +3,21 @@
 #include <algorithm>
 
 namespace slicebank::hough {
-namespace {
 
-constexpr std::size_t filling_cycles = 100;
+std::vector<sw::Line> lines_of(stream::Bytes results, const Geometry& geometry) {
+    std::vector<sw::Line> lines;
+    for (std::size_t at = 0; at < results.size(); at += sizeof(Slot)) {
+        const Slot slot{stream::load<std::uint32_t>(results.subspan(at))};
+        lines.push_back({slot.theta(), geometry.rho_at(slot.address())});
+    }
+    std::ranges::sort(lines);
+    return lines;
+}
 
-}  // namespace
-
-void Sequencer::start_frame(std::span<const sw::Point> points) {
-    points_ = points;
+void Sequencer::start_frame(std::size_t points) {
     clearing_ = false;
-    steps_ = points.size() + 1;
+    steps_ = points + 1;
     step_ = 0;
-    lines_.clear();
 }
 
 void Sequencer::start_clearing() {
@@ -23,53 +26,50 @@ void Sequencer::start_clearing() {
     step_ = 0;
 }
 
-void Sequencer::supply(std::size_t step, Array::Input& input) const {
-    input = {};
-    if (step >= steps_) return;
-    if (clearing_) {
-        input.clear = geometry_.address_of(geometry_.least_rho + static_cast<int>(step));
-    } else if (step == points_.size()) {
-        input.end = true;
-    } else {
-        input.valid = true;
-        input.x = points_[step].x;
-        input.y = points_[step].y;
+Array::Input Sequencer::input_for(std::size_t step, stream::Bytes item) const {
+    if (!item.empty()) {
+        const auto [x, y] = stream::load<sw::Point>(item);
+        return {.valid = true, .x = x, .y = y};
     }
+    if (step >= steps_) return {};
+    if (clearing_) return {.clear = geometry_.address_of(geometry_.least_rho + static_cast<int>(step))};
+    return {.end = true};
 }
 
-std::uint64_t Sequencer::cycles_ahead() const {
-    if (step_ >= steps_) return array_.cycles_to_drain();
+stream::Core::Stretch Sequencer::ahead() const {
+    constexpr std::size_t filling_cycles = 100;
+    if (step_ >= steps_) return {array_.cycles_to_drain(), 0};
     // Blocks are fastest with a point in every register throughout, so filling and the end get their own.
-    for (const std::size_t stop : {std::min(filling_cycles, steps_), steps_ - 1}) {
-        if (step_ < stop) return stop - step_;
+    for (const std::size_t stop : {std::min(filling_cycles, steps_ - 1), steps_ - 1}) {
+        if (step_ < stop) return {stop - step_, clearing_ ? 0 : unsigned{sizeof(sw::Point)}};
     }
-    return 1;
+    return {1, 0};
 }
 
-void Sequencer::settle() {
-    Array::Input input;
-    supply(step_, input);
-    array_.settle(input);
+void Sequencer::settle(stream::Bytes item) {
+    array_.settle(input_for(step_, item));
+    leaving_ = array_.output();
 }
 
 void Sequencer::tick() {
-    take(array_.output());
     array_.tick();
     ++step_;
 }
 
-void Sequencer::run(std::uint64_t cycles) {
-    inputs_.resize(cycles);
-    outputs_.resize(cycles);
-    for (Array::Input& input : inputs_) supply(step_++, input);
+void Sequencer::run(std::size_t edges, stream::Bytes items, stream::Results& results) {
+    const std::size_t item_bytes = items.size() / edges;
+    inputs_.resize(edges);
+    outputs_.resize(edges);
+    for (std::size_t edge = 0; edge < edges; ++edge)
+        inputs_[edge] = input_for(step_++, items.subspan(edge * item_bytes, item_bytes));
     array_.run(inputs_, outputs_);
-    for (const Array::Output& output : outputs_) take(output);
+    for (std::size_t edge = 0; edge < edges; ++edge) results.give(edge, full_slots(outputs_[edge]));
 }
 
-void Sequencer::take(const Array::Output& output) {
-    for (const Slot slot : output) {
-        if (slot.full()) lines_.push_back({slot.theta(), geometry_.rho_at(slot.address())});
-    }
+stream::Bytes Sequencer::full_slots(const Array::Output& slots) {
+    const std::span<const Slot> both(slots);
+    if (!slots[0].full()) return stream::bytes_of(both.last(slots[1].full() ? 1 : 0));
+    return stream::bytes_of(both.first(slots[1].full() ? 2 : 1));
 }
 
 void Sequencer::read_votes(sw::Votes& votes) const {

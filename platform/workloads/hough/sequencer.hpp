@@ -1,51 +1,55 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "slicebank/core/pipeline.hpp"
 #include "slicebank/sw/hough.hpp"
 #include "slicebank/workloads/hough/array.hpp"
+#include "slicebank/workloads/stream/core.hpp"
 
 namespace slicebank::hough {
 
-/// What surrounds the array: it supplies a point a clock, or an address to clear, and takes the lines.
-class Sequencer : public Pipeline {
+/// The lines in what a Sequencer gave, by theta and then rho.
+std::vector<sw::Line> lines_of(stream::Bytes results, const Geometry& geometry);
+
+/// What surrounds the array: it supplies a point a clock, or an address to clear, and passes the lines on.
+/// Its item is a sw::Point, and a line leaves as its slot's word.
+class Sequencer final : public stream::Core {
 public:
     Sequencer(const Geometry& geometry, Array::Options options)
         : geometry_(geometry), array_(geometry, options) {}
 
-    /// Starts a frame, which lasts until its last slot and its last line have left. `points` must outlive it.
-    void start_frame(std::span<const sw::Point> points);
+    /// Starts a frame, which lasts until its last slot and its last line have left.
+    void start_frame(std::size_t points);
 
     /// Starts zeroing every address that a vote can reach, in all RAMs at once.
     void start_clearing();
 
-    std::uint64_t cycles_ahead() const override;
-    void settle() override;
+    Stretch ahead() const override;
+    unsigned most_result_bytes() const override { return sizeof(Array::Output); }
+    void settle(stream::Bytes item) override;
+    stream::Bytes result() const override { return full_slots(leaving_); }
     void tick() override;
-    void run(std::uint64_t cycles) override;
+    void run(std::size_t edges, stream::Bytes items, stream::Results& results) override;
+    void declare(const Scope& scope) const override { array_.declare(scope); }
 
     const Array& array() const { return array_; }
-
-    /// The present frame's lines, in the order in which they left.
-    const std::vector<sw::Line>& lines() const { return lines_; }
 
     /// Copies the RAMs' counts into `votes`, taking no cycle.
     void read_votes(sw::Votes& votes) const;
 
 private:
-    void supply(std::size_t step, Array::Input& input) const;
-    void take(const Array::Output& output);
+    static stream::Bytes full_slots(const Array::Output& slots);
+    Array::Input input_for(std::size_t step, stream::Bytes item) const;
 
     Geometry geometry_;
     Array array_;
-    std::span<const sw::Point> points_;
     bool clearing_ = false;
     std::size_t steps_ = 0;  // cycles for which there is something to supply
     std::size_t step_ = 0;
-    std::vector<sw::Line> lines_;
+    Array::Output leaving_;
     std::vector<Array::Input> inputs_;
     std::vector<Array::Output> outputs_;
 };

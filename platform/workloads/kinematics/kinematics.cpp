@@ -14,6 +14,7 @@
 #include "slicebank/workloads/kinematics/pose_check.hpp"
 #include "slicebank/workloads/kinematics/targets_file.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::kinematics {
 namespace {
@@ -41,7 +42,7 @@ struct Task {
     PoseCheck check;
 };
 
-void solve_on_fpga(const Job& job, Task& task, Outcome& outcome) {
+void solve_on_fpga(Job& job, Task& task, Outcome& outcome) {
     dataflow::Graph graph;
     build_graph(graph, task.arm);
     show_step("choosing word lengths");
@@ -52,12 +53,13 @@ void solve_on_fpga(const Job& job, Task& task, Outcome& outcome) {
         outcome.report.notes.emplace_back(
             "For this arm the search found no margin, so every word has its full length.");
     }
-    datapath::run_on_fpga(job, name, graph, words,
-                          {task.count, task.targets,
-                           [&](std::span<const double> in, std::span<const double> out) {
-                               task.check.take({in[0], in[1], in[2]}, pose_from(out));
-                           }},
-                          outcome);
+    const dataflow::Stream samples{task.count, task.targets,
+                                   [&](std::span<const double> in, std::span<const double> out) {
+                                       task.check.take({in[0], in[1], in[2]}, pose_from(out));
+                                   }};
+    if (stream::is_fed_from_ddr(job))
+        return datapath::run_from_ddr(job, name, graph, words, samples, outcome);
+    datapath::run_on_fpga(job, name, graph, words, samples, outcome);
 }
 
 /// Hands `solve` at most `most` targets at a time, so that memory does not grow with their number.
@@ -126,7 +128,7 @@ Outcome run(Job& job) {
     Outcome outcome;
     Report& report = outcome.report;
     report.input = job.input ? job.input->filename().string() : "targets drawn from the reachable shell";
-    if (job.device.kind() == DeviceKind::fpga) {
+    if (mapping_for(job.device.kind()) == DeviceKind::fpga) {
         solve_on_fpga(job, task, outcome);
     } else if (job.device.kind() == DeviceKind::host) {
         solve_on_host(job, task, report);
@@ -142,6 +144,7 @@ void show_design(const std::function<void(const Design&)>& inspect) {
     dataflow::Graph graph;
     build_graph(graph, {});
     datapath::show_pipeline(name, graph, inspect);
+    stream::show_port(name, inspect);
     show_gpu_design(name, inspect);
 }
 
@@ -152,7 +155,8 @@ Workload workload() {
             .description = "finds the joints that put an arm's wrist at each target",
             .default_device = "virtex5",
             .mappings = {DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
-            .settings = {{&phi}, {&d1}, {&d2}, {&points}, {&seed}, {&threads, DeviceKind::host}},
+            .settings = stream::with_settings(
+                {{&phi}, {&d1}, {&d2}, {&points}, {&seed}, {&threads, DeviceKind::host}}),
             .file_names = {joints_file, datapath::graph_file, datapath::power_file},
             .run = run,
             .show_design = show_design};

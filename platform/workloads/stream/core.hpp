@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,19 @@
 namespace slicebank::stream {
 
 using Bytes = std::span<const std::uint8_t>;
+
+template <class Value>
+Bytes bytes_of(std::span<const Value> values) {
+    return {reinterpret_cast<const std::uint8_t*>(values.data()), values.size_bytes()};
+}
+
+/// The value that `bytes` begin with.
+template <class Value>
+Value load(Bytes bytes) {
+    Value value;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+}
 
 /// What left a core during a block of edges.
 struct Results {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "slicebank/core/pipeline.hpp"
@@ -34,7 +35,8 @@ public:
         core_.run(cycles, take(cycles), results_);
     }
 
-    std::vector<std::uint8_t> output() && { return std::move(results_.bytes); }
+    /// What the core gave since the last call.
+    std::vector<std::uint8_t> take_output() { return std::exchange(results_.bytes, {}); }
 
 private:
     Bytes take(std::uint64_t edges) {

@@ -18,6 +18,15 @@ namespace {
 const Parameter feed{"feed", "", "data travels between DDR and the logic by a port, or is always at hand",
                      Parameter::Choice{{"ddr", "direct"}}, "ddr"};
 
+struct NoCore final : Core {
+    Stretch ahead() const override { return {}; }
+    unsigned most_result_bytes() const override { return 0; }
+    void settle(Bytes /*item*/) override {}
+    Bytes result() const override { return {}; }
+    void tick() override {}
+    void declare(const Scope& /*scope*/) const override {}
+};
+
 std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& task, Report& report) {
     Design design(job.waveform.has_value());
     core.declare(design.scope(task.name));
@@ -27,7 +36,7 @@ std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& tas
     simulation.finish(report);
     fpga_device::account(report, job.device, design, design.counts(), cycles);
     report.results.push_back({"limit", std::string("logic")});
-    return std::move(feeder).output();
+    return feeder.take_output();
 }
 
 Mover::Options mover_options(const Job& job, const on_ports::Layout& layout, const Task& task) {
@@ -40,7 +49,7 @@ Mover::Options mover_options(const Job& job, const on_ports::Layout& layout, con
                            .output = {in_pages(task.input.size()), in_pages(task.most_output_bytes),
                                       layout.word_bytes, layout.burst_beats},
                            .block_edges = std::min(job.stepping.block_cycles, most_block_edges)};
-    on_ports::require_room(job, layout, options.output.address + options.output.bytes);
+    on_ports::require_room(job, options.output.address + options.output.bytes);
     if (job.waveform) {
         options.watched_from = job.waveform->from;
         options.watched_to = job.waveform->trigger ? never : job.waveform->to;
@@ -93,12 +102,17 @@ std::vector<std::uint8_t> run_on_fpga(Job& job, Core& core, const Task& task, Re
     return is_fed_from_ddr(job) ? run_from_ddr(job, core, task, report) : run_direct(job, core, task, report);
 }
 
+void show_port(const std::string& name, const std::function<void(const Design&)>& inspect) {
+    NoCore none;
+    Mover mover(none, {});
+    on_ports::show_design(name, mover, inspect);
+}
+
 void show_design(const std::string& name, Core& core, const std::function<void(const Design&)>& inspect) {
     Design design;
     core.declare(design.scope(name));
     inspect(design);
-    Mover mover(core, {});
-    on_ports::show_design(name, mover, inspect);
+    show_port(name, inspect);
 }
 
 }  // namespace slicebank::stream

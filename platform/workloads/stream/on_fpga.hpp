@@ -30,7 +30,10 @@ struct Task {
 /// resources and power, and adds `limit` to its results.
 std::vector<std::uint8_t> run_on_fpga(Job& job, Core& core, const Task& task, Report& report);
 
-/// Shows `inspect` the core on a port, for the listing.
+/// Shows `inspect` what surrounds a core on a Zynq, for the listing.
+void show_port(const std::string& name, const std::function<void(const Design&)>& inspect);
+
+/// The same, after the core.
 void show_design(const std::string& name, Core& core, const std::function<void(const Design&)>& inspect);
 
 }  // namespace slicebank::stream

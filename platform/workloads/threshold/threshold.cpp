@@ -9,9 +9,13 @@
 
 #include "slicebank/axi/monitor.hpp"
 #include "slicebank/io/image_file.hpp"
-#include "slicebank/sw/scene.hpp"
 #include "slicebank/sw/threshold.hpp"
+#include "slicebank/sw/threshold_gpu.hpp"
+#include "slicebank/workloads/input_image.hpp"
+#include "slicebank/workloads/on_gpu.hpp"
 #include "slicebank/workloads/on_ports.hpp"
+#include "slicebank/workloads/stream/on_fpga.hpp"
+#include "slicebank/workloads/threshold/core.hpp"
 #include "slicebank/workloads/threshold/kernel.hpp"
 
 namespace slicebank::threshold {
@@ -27,6 +31,8 @@ const Parameter outstanding{"outstanding", "bursts",
 const Parameter launch_us{"launch_us", "us",
                           "what a launch adds to the time; calibrated on the published run",
                           Parameter::Real{0, 1e6}, 80.0};
+const Parameter pixels_per_thread{"pixels_per_thread", "", "that a thread takes with one load and one store",
+                                  Parameter::Choice{{"16", "4", "1"}}, "16"};
 
 constexpr const char* name = "threshold";
 constexpr const char* output_file = "output.png";
@@ -45,6 +51,8 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
 }
 
 std::optional<std::string> first_difference(const sw::GreyImage& got, const sw::GreyImage& expected) {
+    if (got.pixels.size() != expected.pixels.size())
+        return fmt::format("{} pixels came out, not {}", got.pixels.size(), expected.pixels.size());
     const auto [ours, theirs] = std::ranges::mismatch(got.pixels, expected.pixels);
     if (ours == got.pixels.end()) return std::nullopt;
     const auto index = ours - got.pixels.begin();
@@ -59,14 +67,29 @@ sw::GreyImage run_on_host(const sw::GreyImage& input, Rule rule, Report& report)
     return output;
 }
 
-sw::GreyImage run_on_ports(const Job& job, const on_ports::Layout& layout, const sw::GreyImage& input,
-                           Rule rule, Report& report) {
+sw::GreyImage run_kernel(const Job& job, const sw::GreyImage& input, Rule rule, Report& report) {
+    const auto each = static_cast<unsigned>(std::stoi(job.settings.get<std::string>(pixels_per_thread)));
+    sw::GreyImage output(0, 0);
+    run_on_gpu(job, name, report, [&](sw::Gpu& gpu) {
+        output = sw::threshold_on_gpu(gpu, input, rule.threshold, rule.max_value, each);
+    });
+    return output;
+}
+
+sw::GreyImage run_as_stream(Job& job, const sw::GreyImage& input, Rule rule, Report& report) {
+    const unsigned lanes = on_ports::word_bytes(job, axi::max_bus_bytes);
+    const std::uint64_t pixels = input.pixels.size();
+    Core core(pixels, lanes, rule.threshold, rule.max_value);
+    sw::GreyImage output(input.width, input.height);
+    output.pixels = stream::run_on_fpga(job, core, {name, input.pixels, 1, pixels, pixels / lanes}, report);
+    return output;
+}
+
+sw::GreyImage run_on_ports(Job& job, const sw::GreyImage& input, Rule rule, Report& report) {
+    const on_ports::Layout layout = on_ports::layout_of(job);
     const std::uint64_t pixels = input.pixels.size();
     const std::uint64_t output_address = round_up(pixels, guard_bytes) + guard_bytes;
-    if (output_address + pixels + guard_bytes > layout.config.ddr_bytes()) {
-        throw Error(fmt::format("two images of {} pixels do not fit into the {} MiB of {}.", pixels,
-                                layout.config.ddr_mebibytes, job.device.name()));
-    }
+    on_ports::require_room(job, output_address + pixels + guard_bytes);
 
     // Each copy of the kernel takes an equal run of whole bursts, and the last what is left.
     const std::uint64_t share = round_up((pixels + layout.ports.size() - 1) / layout.ports.size(),
@@ -115,21 +138,23 @@ sw::GreyImage run_on_ports(const Job& job, const on_ports::Layout& layout, const
     return output;
 }
 
+sw::GreyImage run_on_device(Job& job, const sw::GreyImage& input, Rule rule, Report& report) {
+    const DeviceKind kind = job.device.kind();
+    if (kind == DeviceKind::host) return run_on_host(input, rule, report);
+    if (kind == DeviceKind::zynq) return run_on_ports(job, input, rule, report);
+    return kind == DeviceKind::fpga ? run_as_stream(job, input, rule, report)
+                                    : run_kernel(job, input, rule, report);
+}
+
 Outcome run(Job& job) {
     const Rule rule{static_cast<std::uint32_t>(job.settings.get<std::int64_t>(level)),
                     static_cast<std::uint8_t>(job.settings.get<std::int64_t>(max_value))};
-    std::optional<on_ports::Layout> layout;
-    if (job.device.kind() != DeviceKind::host) layout = on_ports::layout_of(job);
-    const sw::GreyImage input = sw::to_grey(job.input ? read_image(*job.input) : sw::drawn_scene());
-
     Outcome outcome;
     Report& report = outcome.report;
-    report.input = fmt::format("{}, {} x {}", job.input ? job.input->filename().string() : "a drawn scene",
-                               input.width, input.height);
-    report.results.push_back({"pixels", std::ssize(input.pixels)});
-    const sw::GreyImage output =
-        layout ? run_on_ports(job, *layout, input, rule, report) : run_on_host(input, rule, report);
-    if (layout && !report.mismatch)
+    const sw::GreyImage input = sw::to_grey(input_image(job, report));
+    const sw::GreyImage output = run_on_device(job, input, rule, report);
+    report.results.insert(report.results.begin(), {"pixels", std::ssize(input.pixels)});
+    if (job.device.kind() != DeviceKind::host && !report.mismatch)
         report.mismatch =
             first_difference(output, sw::binary_threshold(input, rule.threshold, rule.max_value));
     if (job.wants_files) outcome.files.push_back(png_file(output_file, output));
@@ -139,18 +164,27 @@ Outcome run(Job& job) {
 void show_design(const std::function<void(const Design&)>& inspect) {
     Kernel kernel({}, 0, 0, 0);
     on_ports::show_design(name, kernel, inspect);
+    const Core core(0, axi::max_bus_bytes, 0, 0);
+    Design design;
+    core.declare(design.scope(name));
+    inspect(design);
+    show_gpu_design(name, inspect);
 }
 
 }  // namespace
 
 Workload workload() {
     std::vector<Workload::Setting> settings = on_ports::settings();
+    std::ranges::find(settings, &on_ports::bus_bytes, &Workload::Setting::parameter)->only_on =
+        DeviceKind::fpga;
     settings.insert(settings.begin(), {{&level}, {&max_value}});
-    settings.insert(settings.end(), {{&outstanding, DeviceKind::fpga}, {&launch_us, DeviceKind::fpga}});
+    settings.insert(settings.end(), {{&outstanding, DeviceKind::zynq},
+                                     {&launch_us, DeviceKind::zynq},
+                                     {&pixels_per_thread, DeviceKind::gpu}});
     return {.name = name,
-            .description = "thresholds an image, streaming it from DDR through AXI ports and back",
+            .description = "thresholds an image; on a Zynq, from DDR through AXI ports and back",
             .default_device = "ultra96",
-            .mappings = {DeviceKind::fpga, DeviceKind::host},
+            .mappings = {DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
             .settings = settings,
             .file_names = {output_file},
             .run = run,

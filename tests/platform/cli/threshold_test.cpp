@@ -97,7 +97,6 @@ TEST_F(Threshold, NamesWhatIsImpossible) {
     expect_refusal({"run", "threshold", "--set", "bus_bytes=32"}, "bus_bytes must be");
     expect_refusal({"run", "threshold", "--set", "max_value=256"}, "max_value must be");
     expect_refusal({"run", "threshold", "--on", "zynq7020", "--set", "ports=hpc1"}, "no port 'hpc1'");
-    expect_refusal({"run", "threshold", "--on", "virtex6"}, "virtex6 has no AXI ports");
 }
 
 }  // namespace

@@ -168,7 +168,7 @@ TEST_F(Traffic, NamesWhatIsImpossible) {
     expect_refusal(command("ultra96", {"burst_bytes=8192"}), "burst_bytes must be");
     expect_refusal(command("ultra96", {"device.port_bytes=12"}), "port_bytes must be");
     expect_refusal(command("ultra96", {"device.ddr_row_bytes=1000"}), "ddr_row_bytes must be");
-    expect_refusal(command("virtex6", {}), "virtex6 has no AXI ports");
+    expect_refusal(command("virtex6", {}), "no mapping onto virtex6; it runs on ultra96, zcu102, zynq7020.");
     expect_refusal(command("ultra96", {}) + Words{"--input", "photo.png"}, "leave out --input");
 }
 

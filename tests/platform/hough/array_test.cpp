@@ -9,6 +9,7 @@
 #include "slicebank/devices/fpga.hpp"
 #include "slicebank/workloads/hough/frame.hpp"
 #include "slicebank/workloads/hough/sequencer.hpp"
+#include "slicebank/workloads/stream/feeder.hpp"
 
 namespace slicebank::hough {
 namespace {
@@ -144,10 +145,15 @@ INSTANTIATE_TEST_SUITE_P(
         FormCase{"FourRamsAnAngle", 2000, {.threshold = 3}, 600, {1, 6, 257}}),
     [](const auto& instance) { return instance.param.name; });
 
-std::uint64_t finish(Sequencer& sequencer) {
+stream::Feeder start_frame(Sequencer& sequencer, const std::vector<sw::Point>& points) {
+    sequencer.start_frame(points.size());
+    return {sequencer, stream::bytes_of(std::span(points))};
+}
+
+std::uint64_t finish(stream::Feeder& feeder) {
     std::uint64_t cycles = 0;
-    while (const std::uint64_t ahead = std::min<std::uint64_t>(sequencer.cycles_ahead(), 1000)) {
-        sequencer.run(ahead);
+    while (const std::uint64_t ahead = std::min<std::uint64_t>(feeder.cycles_ahead(), 1000)) {
+        feeder.run(ahead);
         cycles += ahead;
     }
     return cycles;
@@ -165,11 +171,11 @@ Frame shuffled_frame(int width, int height, unsigned seed) {
 }
 
 std::optional<std::string> difference_after(Sequencer& sequencer, const Frame& frame) {
-    sequencer.start_frame(frame.points);
-    finish(sequencer);
-    Transform transform{sw::Votes(frame.width, frame.height), sequencer.lines()};
+    stream::Feeder feeder = start_frame(sequencer, frame.points);
+    finish(feeder);
+    Transform transform{sw::Votes(frame.width, frame.height),
+                        lines_of(feeder.take_output(), Geometry(frame.width, frame.height))};
     sequencer.read_votes(transform.votes);
-    std::ranges::sort(transform.lines);
     return first_difference(frame, transform);
 }
 
@@ -180,7 +186,8 @@ TEST(Sequencer, GetsTwoShuffledFramesRightAtAnySize) {
         Sequencer sequencer(Geometry(width, height), {.threshold = 6});
         EXPECT_EQ(difference_after(sequencer, shuffled_frame(width, height, 1)), std::nullopt) << width;
         sequencer.start_clearing();
-        finish(sequencer);
+        stream::Feeder nothing(sequencer, {});
+        finish(nothing);
         EXPECT_EQ(difference_after(sequencer, shuffled_frame(width, height, 2)), std::nullopt) << width;
     }
 }
@@ -195,20 +202,20 @@ TEST(Sequencer, TakesNinetySevenCyclesMoreThanItsPoints) {
     for (const std::size_t points : {0U, 1U, 96U, 97U, 1000U}) {
         Sequencer sequencer(Geometry(512, 512), {.threshold = 1, .queued = false});
         const std::vector<sw::Point> frame(points, {3, 4});
-        sequencer.start_frame(frame);
-        EXPECT_EQ(finish(sequencer), points + 97);
+        stream::Feeder feeder = start_frame(sequencer, frame);
+        EXPECT_EQ(finish(feeder), points + 97);
     }
 }
 
 TEST(Sequencer, NeedsItsLastCycleForTheLastPointsLines) {
     Sequencer sequencer(Geometry(512, 512), {.threshold = 1, .queued = false});
     const std::vector<sw::Point> frame{{3, 4}};
-    sequencer.start_frame(frame);
-    sequencer.run(97);
-    EXPECT_TRUE(sequencer.lines().empty());
-    sequencer.run(1);
-    EXPECT_EQ(sequencer.lines(), (std::vector<sw::Line>{{0, 3}, {179, -3}}));
-    EXPECT_EQ(sequencer.cycles_ahead(), 0);
+    stream::Feeder feeder = start_frame(sequencer, frame);
+    for (int cycle = 0; cycle < 97; ++cycle) feeder.run(1);
+    EXPECT_TRUE(feeder.take_output().empty());
+    feeder.run(1);
+    EXPECT_EQ(lines_of(feeder.take_output(), Geometry(512, 512)), (std::vector<sw::Line>{{0, 3}, {179, -3}}));
+    EXPECT_EQ(feeder.cycles_ahead(), 0);
 }
 
 TEST(FirstDifference, NamesALineThatIsMissingOrExtra) {

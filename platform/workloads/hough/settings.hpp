@@ -1,0 +1,24 @@
+// The settings of voting, wherever the points come from.
+#pragma once
+
+#include <vector>
+
+#include "slicebank/sw/hough_gpu.hpp"
+#include "slicebank/sw/image.hpp"
+#include "slicebank/workloads/hough/array.hpp"
+#include "slicebank/workloads/hough/frame.hpp"
+#include "slicebank/workloads/workload.hpp"
+
+namespace slicebank::hough {
+
+std::vector<Workload::Setting> voting_settings();
+
+/// The points of an edge map, with their reference votes. Sets the threshold from those, if it is not set.
+Frame make_frame(const sw::GreyImage& edge_map, Settings& settings);
+
+/// Once the threshold is set.
+Array::Options array_options(const Settings& settings);
+
+sw::GpuHoughOptions gpu_options(const Settings& settings);
+
+}  // namespace slicebank::hough
