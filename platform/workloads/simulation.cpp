@@ -23,7 +23,7 @@ Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design,
 Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design, std::uint64_t rough_cycles)
     : Simulation(job, pipeline, design,
                  {fpga_device::clock_mhz(job.device), rough_cycles,
-                  std::bind_front(fpga_device::energy, std::cref(job.device), std::cref(design))}) {}
+                  std::bind_front(fpga_device::energy, job.device, std::cref(design))}) {}
 
 Simulation::~Simulation() = default;
 
