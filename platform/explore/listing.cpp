@@ -137,7 +137,7 @@ std::string workload_text(const Json& json) {
                             item.contains("only_on") ? "; " + text(item["only_on"]) + " only" : "")};
     };
     const auto counter = [](const Json& item) -> Row {
-        return {item["name"], item["unit"], item["description"]};
+        return {item["name"], fmt::format("{}: {}", text(item["unit"]), text(item["description"]))};
     };
     return heading(json) +
            join(wrap(fmt::format("Runs on {} by default, and on any of {}.", text(json["default_device"]),
@@ -146,7 +146,7 @@ std::string workload_text(const Json& json) {
            (json["files"].empty() ? ""
                                   : fmt::format("Writes {}.\n", fmt::join(json["files"].get<Row>(), ", "))) +
            section("Settings (for --set), with their defaults", json["settings"], "lw", setting) +
-           section("Counters (for --trigger and baselines)", json["counters"], "llw", counter) +
+           section("Counters (for --trigger and baselines)", json["counters"], "lw", counter) +
            signals_text(json["signals"]);
 }
 

@@ -9,6 +9,8 @@
 #include "../kinematics.hpp"
 #include "../scene.hpp"
 #include "../sobel.hpp"
+#include "../threshold.hpp"
+#include "../threshold_gpu.hpp"
 
 namespace slicebank::sw::capture {
 namespace {
@@ -46,6 +48,15 @@ std::optional<std::string> run_kinematics(Gpu& gpu) {
     return std::nullopt;
 }
 
+std::optional<std::string> run_threshold(Gpu& gpu) {
+    constexpr std::uint32_t level = 128;
+    constexpr std::uint8_t white = 255;
+    const GreyImage image = to_grey(drawn_scene());
+    if (threshold_on_gpu(gpu, image, level, white).pixels != binary_threshold(image, level, white).pixels)
+        return "the pixels differ";
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::span<const Workload> workloads() {
@@ -57,6 +68,7 @@ std::span<const Workload> workloads() {
         {"edges tile=float4 reduction=doubling",
          std::bind_front(run_edges, GpuEdgeLayout{.pixel_words = 4, .doubling = true})},
         {"kinematics", run_kinematics},
+        {"threshold", run_threshold},
     };
     return all;
 }

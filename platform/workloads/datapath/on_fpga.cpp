@@ -118,7 +118,6 @@ void run_on_fpga(const Job& job, const std::string& scope, const dataflow::Graph
     describe_design(report, netlist);
     for (const PhasePower& phase : by_phase(report.power_windows))
         report.results.push_back({fmt::format("power_{}", phase.name), phase.watts, "W"});
-    report.results.push_back({"limit", std::string("logic")});
     note_overflows(report, graph, bench.datapath());
     const bool is_calibrated = note_calibration(report, job.device);
     if (job.wants_files) {

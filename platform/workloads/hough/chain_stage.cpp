@@ -32,9 +32,15 @@ void ChainStage::tick() {
 void ChainStage::run(std::span<const std::uint8_t> hits, std::span<const std::uint16_t> addresses,
                      RelayWave<std::uint32_t>& slots) {
     const auto merge_lines = [&](auto /*bytes*/) {
-        // With no hit and nothing waiting, a slot passes as it is.
-        const auto next_event = [&](std::size_t edge) {
-            return queue_.empty() ? next_hit(hits, edge) : edge;
+        // Until the next hit, a slot passes as it is unless it is empty and a line waits.
+        std::size_t coming_hit = next_hit(hits, 0);
+        const auto next_event = [&, passing = slots.after()](std::size_t from) {
+            if (coming_hit < from) coming_hit = next_hit(hits, from);
+            if (queue_.empty()) return coming_hit;
+            std::size_t edge = from;
+            while (edge < coming_hit && Slot{passing[edge]}.full()) ++edge;
+            waits_ += (edge - from) * queue_.size();
+            return edge;
         };
         for (std::size_t edge = next_event(0); edge < hits.size(); edge = next_event(edge + 1)) {
             const auto hit = hits[edge] != 0 ? std::optional(addresses[edge]) : std::nullopt;

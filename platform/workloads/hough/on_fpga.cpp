@@ -43,7 +43,6 @@ public:
         }
         simulation.finish(report_);
         fpga_device::account(report_, job_.device, design_, voting_.counts, voting_.cycles);
-        report_.results.push_back({"limit", std::string("logic")});
     }
 
     // The votes of each frame are checked as it ends, and its lines when they have come back from the DDR.

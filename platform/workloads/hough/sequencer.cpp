@@ -26,14 +26,18 @@ void Sequencer::start_clearing() {
     step_ = 0;
 }
 
-Array::Input Sequencer::input_for(std::size_t step, stream::Bytes item) const {
+void Sequencer::supply(std::size_t step, stream::Bytes item, Array::Input& input) const {
+    input = {};
     if (!item.empty()) {
-        const auto [x, y] = stream::load<sw::Point>(item);
-        return {.valid = true, .x = x, .y = y};
+        const auto point = stream::load<sw::Point>(item);
+        input.valid = true;
+        input.x = point.x;
+        input.y = point.y;
+    } else if (step < steps_ && clearing_) {
+        input.clear = geometry_.address_of(geometry_.least_rho + static_cast<int>(step));
+    } else {
+        input.end = step < steps_;
     }
-    if (step >= steps_) return {};
-    if (clearing_) return {.clear = geometry_.address_of(geometry_.least_rho + static_cast<int>(step))};
-    return {.end = true};
 }
 
 stream::Core::Stretch Sequencer::ahead() const {
@@ -47,7 +51,9 @@ stream::Core::Stretch Sequencer::ahead() const {
 }
 
 void Sequencer::settle(stream::Bytes item) {
-    array_.settle(input_for(step_, item));
+    Array::Input input;
+    supply(step_, item, input);
+    array_.settle(input);
     leaving_ = array_.output();
 }
 
@@ -61,7 +67,7 @@ void Sequencer::run(std::size_t edges, stream::Bytes items, stream::Results& res
     inputs_.resize(edges);
     outputs_.resize(edges);
     for (std::size_t edge = 0; edge < edges; ++edge)
-        inputs_[edge] = input_for(step_++, items.subspan(edge * item_bytes, item_bytes));
+        supply(step_++, items.subspan(edge * item_bytes, item_bytes), inputs_[edge]);
     array_.run(inputs_, outputs_);
     for (std::size_t edge = 0; edge < edges; ++edge) results.give(edge, full_slots(outputs_[edge]));
 }

@@ -42,7 +42,7 @@ public:
 
 private:
     static stream::Bytes full_slots(const Array::Output& slots);
-    Array::Input input_for(std::size_t step, stream::Bytes item) const;
+    void supply(std::size_t step, stream::Bytes item, Array::Input& input) const;
 
     Geometry geometry_;
     Array array_;

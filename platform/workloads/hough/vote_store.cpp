@@ -64,28 +64,41 @@ void VoteStore::run_loop(const Wave<std::uint16_t>& rho, ControlAt control_at, F
     const std::span<const std::uint16_t> reading = rho.before(at_read);
     std::size_t writing = rho.before(at_write).front();
     std::uint32_t last = last_count_.value();
-    bool repeated = has_bypass && control_at(0).compare && writing == rho.before(at_compare).front();
-    std::uint32_t operand = repeated ? last : ram_.read_data(writing);
+    const bool starts_stale =
+        has_bypass && control_at(0).compare && writing == rho.before(at_compare).front();
+    std::uint32_t operand = starts_stale ? last : ram_.read_data(writing);
 
     const std::size_t cycles = counts.size();
-    std::uint64_t bypassed = 0;
     ram_.run(cycles, [&](auto ram_edge) {
 #pragma GCC unroll 8
         for (std::size_t edge = 0; edge < cycles; ++edge) {
             const Control now = control_at(edge);
             const std::size_t read_address = reading[edge];
-            bypassed += now.write && repeated ? 1 : 0;
             if (now.write) last = operand + 1;
             counts[edge] = wrapped(last);
             const std::uint32_t stored = ram_edge(request_for(now, read_address, writing, wrapped(last)));
             // The next cycle's multiplexer. Here it compiles without a branch, which photographs would
             // mispredict.
-            repeated = has_bypass && now.write && read_address == writing;
+            const bool repeated = has_bypass && now.write && read_address == writing;
             operand = repeated ? last : stored;
             writing = read_address;
         }
     });
-    bypasses_ += bypassed;
+}
+
+// A pass of its own takes less time than one more instruction in the serial loop.
+void VoteStore::count_bypasses(const BlockControl& control, const Waves& waves) {
+    if (!has_bypass_) return;
+    bypasses_ += vectorised([write = control.write.levels(), compare = control.compare.levels(),
+                             rho = waves.rho.before(at_write), last_rho = waves.rho.before(at_compare),
+                             full = control.write.always() && control.compare.always()](auto /*bytes*/) {
+        BlockCount repeats = 0;
+        for (std::size_t edge = 0; edge < rho.size(); ++edge) {
+            const int voting = full ? 1 : write[edge] & compare[edge];
+            repeats = static_cast<BlockCount>(repeats + (rho[edge] == last_rho[edge] ? voting : 0));
+        }
+        return repeats;
+    });
 }
 
 void VoteStore::run_comparator(const Enable& compare, Waves& waves) {

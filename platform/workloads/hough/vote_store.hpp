@@ -54,6 +54,7 @@ public:
             return static_cast<std::uint16_t>(rho(edge) & mask);
         });
         run_votes(control, waves);
+        count_bypasses(control, waves);
         run_comparator(control.compare, waves);
     }
 
@@ -73,6 +74,7 @@ private:
     template <class ControlAt, class Flag>
     [[gnu::noinline]] void run_loop(const Wave<std::uint16_t>& rho, ControlAt control_at, Flag has_bypass,
                                     std::span<std::uint32_t> counts);
+    void count_bypasses(const BlockControl& control, const Waves& waves);
     void run_comparator(const Enable& compare, Waves& waves);
 
     std::uint32_t threshold_;

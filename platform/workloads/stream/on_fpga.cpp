@@ -35,7 +35,6 @@ std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& tas
     const std::uint64_t cycles = simulation.run();
     simulation.finish(report);
     fpga_device::account(report, job.device, design, design.counts(), cycles);
-    report.results.push_back({"limit", std::string("logic")});
     return feeder.take_output();
 }
 

@@ -27,7 +27,7 @@ struct Task {
 };
 
 /// Simulates the core until it is done, and returns all that it gave. Fills in the report's cycles, counters,
-/// resources and power, and adds `limit` to its results.
+/// resources and power, and on a port adds `limit` to its results.
 std::vector<std::uint8_t> run_on_fpga(Job& job, Core& core, const Task& task, Report& report);
 
 /// Shows `inspect` what surrounds a core on a Zynq, for the listing.

@@ -186,7 +186,7 @@ TEST_F(Cli, ListsEachDeclarationWithItsDescription) {
         for (const Json& item : workload[kind]) EXPECT_NE(item["description"], "") << item;
     }
     EXPECT_EQ(workload["counters"].size(),
-              hough({})["counters"].size() +
+              hough({"--on", "zynq7020"})["counters"].size() +
                   hough({"--on", "gtx680", "--input", draw("small.pgm", 4, 4)})["counters"].size());
 
     const Json all = listed({});

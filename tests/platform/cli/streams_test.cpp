@@ -35,7 +35,7 @@ TEST_F(Streams, CarryEachPointAndLineThroughThePort) {
         EXPECT_EQ(count(report, "axi.write_bytes"), 4 * report["results"]["lines"].get<unsigned>());
         EXPECT_EQ(count(report, "stream.enabled"),
                   direct["cycles"].get<unsigned>() + direct["results"]["clear_cycles"].get<unsigned>());
-        EXPECT_GT(count(report, "stream.blocked"), 0);
+        EXPECT_EQ(count(report, "stream.blocked") > 0, report["settings"]["bus_bytes"] < 8);
         EXPECT_EQ(count(report, "dsp.toggles"), count(direct, "dsp.toggles"));
         EXPECT_EQ(read("ddr/lines.csv"), read("direct/lines.csv"));
         EXPECT_EQ(read("ddr/votes.csv"), read("direct/votes.csv"));
