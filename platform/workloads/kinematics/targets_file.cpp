@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/io/input_file.hpp"
-#include "slicebank/workloads/datapath/text_file.hpp"
+#include "slicebank/io/text_file.hpp"
 
 namespace slicebank::kinematics {
 namespace {
@@ -235,7 +235,7 @@ private:
 }  // namespace
 
 std::vector<Vector> read_targets(const std::filesystem::path& path) {
-    const std::string text = datapath::read_text(path, max_targets_megabytes);
+    const std::string text = read_text(path, max_targets_megabytes);
     return TargetsReader(path, text).read();
 }
 
