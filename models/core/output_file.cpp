@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
+#include "slicebank/core/litter.hpp"
 
 namespace slicebank {
 
@@ -39,14 +40,18 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (!target_.has_filename()) fail(ENOENT);
     if (fs::exists(status) && access(target_.c_str(), W_OK) != 0) fail(errno);
     draft_ = target_.parent_path() / fmt::format(".slicebank-{:08x}.part", std::random_device{}());
+    const Uninterrupted whole;
     descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0) fail(errno);
+    litter::note(draft_);
     if (fs::exists(status)) fs::permissions(draft_, status.permissions(), error);
 }
 
 OutputFile::~OutputFile() {
     close(descriptor_);
-    if (!draft_.empty()) unlink(draft_.c_str());
+    if (draft_.empty()) return;
+    unlink(draft_.c_str());
+    litter::forget(draft_);
 }
 
 void OutputFile::check_writable(const fs::path& path) {
@@ -70,12 +75,15 @@ void OutputFile::append(std::string_view bytes) {
         }
         rest.remove_prefix(static_cast<std::size_t>(written));
     }
+    // A network file system tells of a full disk or quota only when a descriptor closes.
+    if (!draft_.empty() && close(dup(descriptor_)) != 0) fail(errno);
     size_ += std::ssize(bytes);
 }
 
 void OutputFile::publish() {
     if (draft_.empty()) return;
     if (rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
+    litter::forget(draft_);
     draft_.clear();
 }
 

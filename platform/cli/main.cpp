@@ -1,9 +1,13 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdlib>
 
 #include <systemc>
 
 #include "command_line.hpp"
+#include "slicebank/core/litter.hpp"
 #include "slicebank/io/terminal.hpp"
 
 namespace {
@@ -12,6 +16,30 @@ namespace {
 void report_on_stderr(const sc_core::sc_report& report, const sc_core::sc_actions& actions) {
     if ((actions & sc_core::SC_DISPLAY) != 0) slicebank::tell(sc_core::sc_report_compose_message(report));
     sc_core::sc_report_handler::default_handler(report, actions & ~sc_core::sc_actions{sc_core::SC_DISPLAY});
+}
+
+/// Dies of the signal after all, because a shell stops its loop or script only then.
+void end_tidily(int number) {
+    slicebank::litter::remove_all();
+    std::signal(number, SIG_DFL);
+    if (number != SIGPIPE) slicebank::tell_of_interruption();
+    std::raise(number);
+}
+
+/// Leaves alone a signal that the caller has us ignore, as nohup does.
+void handle(int number, void (*handler)(int)) {
+    struct sigaction action {};
+    if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
+    action.sa_handler = handler;
+    action.sa_flags = SA_NODEFER;
+    sigaction(number, &action, nullptr);
+}
+
+/// The next file opened would take a closed stream's number, and with it our messages. Writing still fails.
+void occupy_closed_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+    }
 }
 
 }  // namespace
@@ -23,7 +51,10 @@ int sc_main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
-    // A file past the size limit should fail like one on a full disk, with a message.
-    std::signal(SIGXFSZ, SIG_IGN);
+    occupy_closed_streams();
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) handle(number, end_tidily);
+    // A file past the size limit should fail like one on a full disk. Ignoring would pass on to a user's
+    // program.
+    handle(SIGXFSZ, [](int /*number*/) {});
     return sc_core::sc_elab_and_sim(argc, argv);
 }

@@ -2,11 +2,13 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <deque>
 
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
+#include "slicebank/core/litter.hpp"
 #include "slicebank/core/output_file.hpp"
 
 namespace slicebank {
@@ -14,17 +16,22 @@ namespace slicebank {
 namespace fs = std::filesystem;
 
 OutputFolder::OutputFolder(fs::path path, std::span<const std::string> file_names) : path_(std::move(path)) {
+    const Uninterrupted whole;
     std::error_code error;
     for (fs::path level = path_; level.has_relative_path() && !fs::exists(level, error);
          level = level.parent_path()) {
-        made_.push_back(level);
+        made_.push_back(level / "");
     }
-    fs::create_directories(path_, error);
-    if (error) {
+    std::for_each(made_.rbegin(), made_.rend(), litter::note);
+    try {
+        fs::create_directories(path_, error);
+        if (error)
+            throw Error(fmt::format("cannot make the folder {}: {}.", path_.string(), error.message()));
+        for (const std::string& name : file_names) OutputFile::check_writable(path_ / name);
+    } catch (...) {
         remove_if_unused();
-        throw Error(fmt::format("cannot make the folder {}: {}.", path_.string(), error.message()));
+        throw;
     }
-    for (const std::string& name : file_names) OutputFile::check_writable(path_ / name);
 }
 
 void OutputFolder::write(std::span<const File> files) const {
@@ -35,7 +42,10 @@ void OutputFolder::write(std::span<const File> files) const {
 }
 
 void OutputFolder::remove_if_unused() const {
-    for (const fs::path& folder : made_) rmdir(folder.c_str());  // which spares one that holds anything
+    for (const fs::path& folder : made_) {
+        rmdir(folder.c_str());  // which spares one that holds anything
+        litter::forget(folder);
+    }
 }
 
 }  // namespace slicebank

@@ -1,11 +1,13 @@
 #include "slicebank/io/terminal.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -42,6 +44,14 @@ void print(std::string_view text) {
 void tell(const std::string& message) {
     erase_status();
     std::fputs(fmt::format("slicebank: {}\n", message).c_str(), stderr);
+}
+
+void tell_of_interruption() noexcept {
+    std::string_view message = "\r\033[Kslicebank: interrupted.\n";
+    if (isatty(STDERR_FILENO) == 0) message.remove_prefix(message.find('s'));
+    // A full pipe would keep the process from ending.
+    if (pollfd stream{STDERR_FILENO, POLLOUT, 0}; poll(&stream, 1, 0) == 1 && stream.revents == POLLOUT)
+        std::ignore = write(STDERR_FILENO, message.data(), message.size());
 }
 
 void show_step(std::string_view step) {

@@ -14,6 +14,9 @@ void print(std::string_view text);
 /// Writes "slicebank: MESSAGE" on a line of standard error.
 void tell(const std::string& message);
 
+/// The same for a signal handler.
+void tell_of_interruption() noexcept;
+
 /// On a terminal, names the step under way until anything else is shown.
 void show_step(std::string_view step);
 
