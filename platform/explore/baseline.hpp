@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "slicebank/core/error.hpp"
-#include "slicebank/report/json.hpp"
+#include "slicebank/report/json_file.hpp"
 
 namespace slicebank {
 
-/// Runs and what each should report. docs/formats.md gives the format.
+/// Runs and what each should report. docs/regression.md gives the format.
 class Baseline {
 public:
     struct Run {
@@ -17,7 +17,6 @@ public:
         std::vector<std::string> args;
         /// Values by dotted path into the report.
         Json expect;
-        std::size_t line;
     };
 
     /// Throws an Error with the file and line.
@@ -25,14 +24,13 @@ public:
 
     std::vector<Run> runs;
 
-    Error error(const Run& run, std::string_view cause) const;
+    Error error(std::size_t run, std::string_view cause) const;
 
     /// Replaces the file, with each run's `expect` as it is now and all else as it was.
-    void save();
+    void save() const;
 
 private:
-    std::filesystem::path path_;
-    Json document_;
+    JsonFile file_;
 };
 
 }  // namespace slicebank

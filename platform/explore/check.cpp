@@ -18,16 +18,15 @@ const std::string self_check = "matches_reference";
 
 const std::string missing = "missing";
 
-/// A report's values by dotted path. Counter names have dots of their own, so paths are never split.
-Json flattened(const Json& report) {
-    Json flat = Json::object();
-    const Json by_pointer = report.flatten();
-    for (const auto& item : by_pointer.items()) {
-        std::string path = item.key().substr(1);
-        std::ranges::replace(path, '/', '.');
-        flat[path] = item.value();
+/// Adds a report's values by dotted path. Counter names have dots of their own, so paths are never split.
+void flatten(const Json& value, const std::string& path, Json::object_t& flat) {  // NOLINT(misc-no-recursion)
+    if (value.is_primitive() || value.empty()) {
+        // The library's own flatten looks through all earlier keys for each.
+        flat.emplace_back(path, value.is_primitive() ? value : Json());
+        return;
     }
-    return flat;
+    for (const auto& item : value.items())
+        flatten(item.value(), path.empty() ? item.key() : fmt::format("{}.{}", path, item.key()), flat);
 }
 
 std::vector<Json> run_all(const Baseline& baseline, const std::filesystem::path& folder) {
@@ -40,10 +39,9 @@ std::vector<Json> run_all(const Baseline& baseline, const std::filesystem::path&
     std::vector<Json> reports;
     for (const WorkerResult& result : run_workers(commands, folder)) {
         Json report = Json::parse(result.output, nullptr, false);
-        if (!report.is_object())
-            throw baseline.error(baseline.runs[reports.size()], cause_of_failure(result));
+        if (!report.is_object()) throw baseline.error(reports.size(), cause_of_failure(result));
         report.erase("launches");  // there may be very many
-        reports.push_back(flattened(report));
+        flatten(report, "", reports.emplace_back(Json::object()).get_ref<Json::object_t&>());
     }
     return reports;
 }

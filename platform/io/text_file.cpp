@@ -66,6 +66,27 @@ void unify_line_ends(std::string& text) {
     text.resize(kept);
 }
 
+/// As in "= 2,5", unlike in a list.
+bool has_decimal_comma(std::string_view line) {
+    constexpr std::string_view digits = "0123456789";
+    line.remove_prefix(std::min(line.size(), line.find_last_of("=:")));
+    const std::size_t comma = line.find_first_not_of("=: -0123456789");
+    return comma < line.size() && line[comma] == ',' && line.find_first_of(digits) < comma &&
+           line.find_first_of(digits, comma) == comma + 1;
+}
+
+std::string_view advice_on(std::string_view line, std::string_view complaint) {
+    const auto has = [](std::string_view text, std::string_view part) {
+        return text.find(part) != std::string_view::npos;
+    };
+    if (has(line, "\u201c") || has(line, "\u201d")) return " The line has curly quotes; use straight ones.";
+    if (has(line, "\u00a0")) return " The line has a no-break space; retype its spaces.";
+    if (has(line, "\\") &&
+        (has(complaint, "escape") || has(complaint, "string") || has(complaint, "unicode")))
+        return " Write a path with / for each backslash.";
+    return has_decimal_comma(line) ? " Write a decimal point, not a comma." : "";
+}
+
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path, std::size_t most_megabytes) {
@@ -81,6 +102,13 @@ std::string read_text(const std::filesystem::path& path, std::size_t most_megaby
     if (text->empty()) throw failure("the file is empty");
     unify_line_ends(*text);
     return std::move(*text);
+}
+
+Error syntax_error(const std::filesystem::path& path, std::string_view text, std::size_t line,
+                   std::string_view complaint) {
+    for (std::size_t above = 1; above < line; ++above) text.remove_prefix(text.find('\n') + 1);
+    return error_at(path, line,
+                    fmt::format("{}.{}", complaint, advice_on(text.substr(0, text.find('\n')), complaint)));
 }
 
 }  // namespace slicebank

@@ -7,15 +7,13 @@
 
 #include <fmt/core.h>
 
-#include "slicebank/io/input_file.hpp"
-#include "slicebank/report/json.hpp"
+#include "slicebank/report/json_file.hpp"
 #include "slicebank/sw/capture/kit.hpp"
 
 namespace slicebank::validate {
 namespace {
 
 constexpr std::size_t max_capture_megabytes = 50;
-constexpr int max_capture_depth = 16;
 
 /// A value that knows its place in the file, so that a complaint can name it.
 class Node {
@@ -208,23 +206,16 @@ Capture capture_of(const Node& root, const std::filesystem::path& file) {
     return capture;
 }
 
-/// Copying a value recurses, and the parser copies as an object grows.
-bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > max_capture_depth) throw Error("it nests too deeply");
-    return true;
-}
-
 }  // namespace
 
 Capture read_capture(const std::filesystem::path& file) {
-    const std::string text = read_file(file, max_capture_megabytes);
+    const JsonFile saved(file, max_capture_megabytes);
     unsigned format = 0;
     try {
-        const Json json = Json::parse(text, refuse_deep_nesting);
-        const Node root(json, "");
+        const Node root(saved.top(), "");
         format = root["format"].count();
         if (format == sw::capture::file_format) return capture_of(root, file);
-    } catch (const std::exception& fault) {
+    } catch (const Error& fault) {
         throw Error(fmt::format("{} is damaged: {}. Restore or remove it.", file.string(), fault.what()));
     }
     throw Error(fmt::format("{} is a capture of format {}, and this slicebank reads format {}.",

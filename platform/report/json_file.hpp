@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slicebank/core/error.hpp"
+#include "slicebank/report/json.hpp"
+
+namespace slicebank {
+
+/// A user's JSON file, saved in any way that `read_text` takes.
+class JsonFile {
+public:
+    /// The keys and indices that lead from the top to a value.
+    using Place = std::vector<std::string>;
+
+    /// Throws an Error with the file and line, also for a key given twice and past the limits in
+    /// docs/formats.md.
+    JsonFile(std::filesystem::path path, std::size_t most_megabytes);
+
+    const std::filesystem::path& path() const { return path_; }
+    const Json& top() const { return top_; }
+
+    /// Blames the line of `place`, or of as much of it as the file has.
+    Error error(const Place& place, std::string_view cause) const;
+
+private:
+    std::filesystem::path path_;
+    std::string text_;
+    Json top_;
+};
+
+}  // namespace slicebank
