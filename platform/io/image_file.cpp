@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 
 #include <Magick++.h>
 #include <boost/endian/conversion.hpp>
@@ -23,9 +24,24 @@ void start_library() {
     static const bool started = [] {
         // Its signal handlers and threads would take signals that an Uninterrupted step holds back.
         MagickLib::InitializeMagickEx(nullptr, MAGICK_OPT_NO_SIGNAL_HANDER, nullptr);
-        return MagickLib::SetMagickResourceLimit(MagickLib::ThreadsResource, 1) != 0;
+        MagickLib::SetMagickResourceLimit(MagickLib::ThreadsResource, 1);
+        // Short of memory, it would keep pixels in temporary files, which a signal leaves behind.
+        return MagickLib::SetMagickResourceLimit(MagickLib::DiskResource, 0) != 0;
     }();
     static_cast<void>(started);
+}
+
+/// Runs a use of the library, whose want of memory then looks like any other.
+template <class Work>
+auto with_library(Work work) {
+    start_library();
+    try {
+        return work();
+    } catch (const Magick::ErrorResourceLimit&) {
+        throw std::bad_alloc();
+    } catch (const Magick::ErrorCache&) {
+        throw std::bad_alloc();
+    }
 }
 
 std::string format_of(const std::string& bytes) {
@@ -133,7 +149,6 @@ template <class Pixel>
 Magick::Image image_of(const sw::Image<Pixel>& pixels) {
     static_assert(sizeof(sw::Rgb) == 3);
     constexpr bool is_grey = sizeof(Pixel) == 1;
-    start_library();
     Magick::Image image(static_cast<unsigned>(pixels.width), static_cast<unsigned>(pixels.height),
                         is_grey ? "I" : "RGB", Magick::CharPixel, pixels.pixels.data());
     image.depth(8);
@@ -158,7 +173,7 @@ File encode(std::string name, Magick::Image image) {
 }  // namespace
 
 sw::ColourImage read_image(const std::filesystem::path& path) {
-    const std::string bytes = read_file(path, max_file_megabytes);
+    std::string bytes = read_file(path, max_file_megabytes);
     const auto failure = [&](std::string_view cause) {
         return Error(fmt::format("cannot read {}: {}.", path.string(), cause));
     };
@@ -168,7 +183,9 @@ sw::ColourImage read_image(const std::filesystem::path& path) {
         throw failure("it is not a PNG, JPEG, BMP, GIF, TIFF, WebP or PNM image");
     }
     try {
-        return decode(Magick::Blob(bytes.data(), bytes.size()));
+        const Magick::Blob blob(bytes.data(), bytes.size());
+        std::string().swap(bytes);
+        return with_library([&] { return decode(blob); });
     } catch (const Magick::Exception& error) {
         throw failure(fmt::format("this {} image is damaged or cut short ({})", format, cause_of(error)));
     } catch (const Error& error) {
@@ -177,15 +194,15 @@ sw::ColourImage read_image(const std::filesystem::path& path) {
 }
 
 std::string preview_of(const sw::ColourImage& image) {
-    return preview_png(image_of(image));
+    return with_library([&] { return preview_png(image_of(image)); });
 }
 
 File png_file(std::string name, const sw::ColourImage& image) {
-    return encode(std::move(name), image_of(image));
+    return with_library([&] { return encode(std::move(name), image_of(image)); });
 }
 
 File png_file(std::string name, const sw::GreyImage& image) {
-    return encode(std::move(name), image_of(image));
+    return with_library([&] { return encode(std::move(name), image_of(image)); });
 }
 
 }  // namespace slicebank
