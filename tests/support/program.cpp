@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <stdexcept>
+#include <thread>
 
 namespace slicebank::test {
 
@@ -16,11 +17,18 @@ Process::Process(std::vector<std::string> command, const std::filesystem::path& 
     arguments.reserve(command.size() + 1);
     for (std::string& word : command) arguments.push_back(word.data());
     arguments.push_back(nullptr);
-    std::signal(SIGINT, SIG_DFL);  // a shell ignores it in what it starts in the background
+    // A shell, nohup or CTest may have us ignore them.
+    for (const int number : {SIGINT, SIGHUP, SIGPIPE}) std::signal(number, SIG_DFL);
     dup2(creat((captured_ / "out").c_str(), 0600), STDOUT_FILENO);
     dup2(creat((captured_ / "err").c_str(), 0600), STDERR_FILENO);
     if (chdir(folder.c_str()) == 0) execvp(arguments.front(), arguments.data());
     _exit(127);
+}
+
+bool Process::catches(int signal) const {
+    const std::string status = contents(std::filesystem::path("/proc") / std::to_string(id_) / "status");
+    const std::string key = "SigCgt:";
+    return (std::stoull(status.substr(status.find(key) + key.size()), nullptr, 16) >> (signal - 1) & 1U) != 0;
 }
 
 void Process::send(int signal) const {
@@ -32,6 +40,13 @@ Finished Process::wait() const {
     waitpid(id_, &status, 0);
     return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), contents(captured_ / "out"),
             contents(captured_ / "err")};
+}
+
+void wait_until(const std::function<bool()>& holds) {
+    for (int tries = 0; !holds(); ++tries) {
+        if (tries == 12'000) throw std::runtime_error("what the test waits for did not come");
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
 }
 
 }  // namespace slicebank::test

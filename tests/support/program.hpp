@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ class Process {
 public:
     Process(std::vector<std::string> command, const std::filesystem::path& folder);
 
+    bool catches(int signal) const;
     void send(int signal) const;
     Finished wait() const;
 
@@ -28,5 +30,8 @@ private:
     Scratch captured_;
     pid_t id_;
 };
+
+/// Throws if that takes over a minute.
+void wait_until(const std::function<bool()>& holds);
 
 }  // namespace slicebank::test

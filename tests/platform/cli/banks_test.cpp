@@ -64,12 +64,16 @@ TEST_F(Banks, GiveTheRecordedCasesOfTheOtherGpus) {
     EXPECT_EQ(expect_recorded_cases(false), 49);
 }
 
+// The questions of forums.developer.nvidia.com/t/359822 and /t/77228, and
+// github.com/xlite-dev/LeetCUDA/issues/399.
 TEST_F(Banks, KeepThePassesOfWideLoadsApartFromConflicts) {
     const auto float4_at = [&](const char* element) {
         return cost({"h100", "--bytes", "16", "--address", fmt::format("16 * ({})", element)});
     };
     EXPECT_THAT(float4_at("lane"), ElementsAre(4, 4, 0));
     EXPECT_THAT(float4_at("lane * 8"), ElementsAre(32, 4, 28));
+    EXPECT_THAT(cost({"h100", "--op", "st", "--bytes", "16", "--address", "16 * lane"}),
+                ElementsAre(4, 4, 0));
     EXPECT_THAT(float4_at("lane / 2"), ElementsAre(2, 2, 0));
     EXPECT_THAT(float4_at("0"), ElementsAre(2, 2, 0));
     EXPECT_THAT(float4_at("lane % 8"), ElementsAre(4, 4, 0));

@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "cli.hpp"
+#include "installed_copy.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -60,8 +60,9 @@ TEST_F(OnGpu, HoughSplitsBinsThatDoNotFit) {
     EXPECT_EQ(report["matches_reference"], true);
 }
 
+// github.com/gpgpu-sim/gpgpu-sim_distribution/issues/323: a changed configuration lost its accesses.
 TEST_F(OnGpu, PerBankCountsAddUpAtAnyBankCountAndWidth) {
-    for (const char* banks : {"16", "33", "64"}) {
+    for (const char* banks : {"16", "32", "33", "64"}) {
         for (const char* width : {"4", "8"}) {
             const Json report = report_of({"transpose", "--set", "tiles=2", "--set",
                                            std::string("device.banks=").append(banks), "--set",
@@ -72,6 +73,22 @@ TEST_F(OnGpu, PerBankCountsAddUpAtAnyBankCountAndWidth) {
             EXPECT_EQ(report["counters"]["shared.bank_accesses"], sum);
             EXPECT_EQ(report["counters"]["shared.bytes"], 2 * 64 * 64 * 4);
         }
+    }
+}
+
+// github.com/gpgpu-sim/gpgpu-sim_distribution/issues/324: a new toolkit stopped the simulator.
+// The file is sw/transpose.cu as nvcc 12.8 compiles it with the flags of sw/pin-ptx.
+TEST_F(Cli, PtxOfNvcc12And13GivesTheSameConflictsWithNoToolkit) {
+    const InstalledCopy copy;
+    const std::string pinned = "traces/ptx/transpose.ptx";
+    const std::string older = contents(SLICEBANK_SOURCE "/tests/platform/cli/transpose-nvcc12.ptx");
+    for (const auto& [ptx, release] : {std::pair{copy.read(pinned), "release 13."}, {older, "release 12."}}) {
+        ASSERT_THAT(ptx, HasSubstr(release));
+        copy.write(pinned, ptx);
+        const Finished run =
+            shell({"env", "-i", copy.command(), "run", "transpose", "--set", "padded=false", "--json"});
+        ASSERT_EQ(run.status, 0) << run.err;
+        EXPECT_EQ(Json::parse(run.out)["counters"]["shared.excessive"], 253'952) << release;
     }
 }
 

@@ -1,5 +1,7 @@
 #include <map>
 
+#include <fmt/core.h>
+
 #include "cli.hpp"
 
 namespace slicebank::test {
@@ -46,6 +48,38 @@ TEST_F(Traffic, LevelsOffOnceTheBeatsInFlightCoverTheRoundTrip) {
     EXPECT_EQ(covered["results"]["limit"], "port");
     EXPECT_NEAR(rate(covered), 4750, 50);
     EXPECT_NEAR(rate(with("4096", "8")), rate(covered), 50);
+}
+
+// discuss.pynq.io/t/2696: longer bursts brought no gain.
+TEST_F(Traffic, NamesTheLimitAtEachBurstLengthAndCountInFlight) {
+    for (const unsigned beats : {1U, 4U, 16U, 64U, 256U}) {
+        double before = 0;
+        for (const unsigned outstanding : {1U, 2U, 4U, 8U}) {
+            SCOPED_TRACE(fmt::format("{} of {} beats", outstanding, beats));
+            const Json report =
+                traffic("zcu102", {"direction=read", fmt::format("burst_bytes={}", 16 * beats),
+                                   fmt::format("outstanding={}", outstanding)});
+            EXPECT_GT(rate(report), 0.99 * before);
+            before = rate(report);
+            // A round trip is some 80 cycles.
+            const unsigned in_flight = beats * outstanding;
+            const std::string limit = report["results"]["limit"];
+            EXPECT_THAT(limit, testing::AnyOf("latency", "port"));
+            EXPECT_TRUE(in_flight > 32 || limit == "latency");
+            EXPECT_TRUE(in_flight < 512 || (limit == "port" && rate(report) > 4700)) << rate(report);
+        }
+    }
+}
+
+// github.com/gpgpu-sim/gpgpu-sim_distribution/issues/323: a changed configuration lost its accesses.
+TEST_F(Traffic, MovesTheSameBytesOnABusOfAnyWidth) {
+    for (const unsigned width : {4U, 8U, 16U}) {
+        const Json counters = traffic("ultra96", {fmt::format("bus_bytes={}", width)})["counters"];
+        EXPECT_EQ(counters["axi.read_bytes"], 131'072);
+        EXPECT_EQ(counters["axi.write_bytes"], 131'072);
+        EXPECT_EQ(counters["axi.write_beats"], 131'072 / width);
+        EXPECT_EQ(counters["ddr.bursts"], 2 * 131'072 / 64);
+    }
 }
 
 TEST_F(Traffic, NamesEachLimit) {
@@ -107,8 +141,11 @@ TEST_F(Traffic, SaysWhenARunIsTooShortToBeSteady) {
         EXPECT_THAT(notes(device, {"bytes=1048576"}), Not(HasSubstr("too short"))) << device;
 }
 
+// Thread 801467 of forums.xilinx.com, a beat in nine cycles, and github.com/dgschwend/zynqnet/issues/14.
 TEST_F(Traffic, StartsAtFullRateAndThenStallsBehindASlowDrain) {
-    const Words slow{"direction=write", "device.clock_mhz=150", "device.controller_port_rate=266.7"};
+    const Words fast{"direction=write", "bytes=4000000", "burst_bytes=256", "device.clock_mhz=150"};
+    EXPECT_THAT(rate(traffic("ultra96", fast)), testing::AllOf(testing::Gt(2300), testing::Le(2400)));
+    const Words slow = fast + Words{"device.controller_port_rate=266.7"};
     const Finished run =
         slicebank(command("ultra96", slow) + Words{"--vcd", "w.vcd", "--trigger", "axi.w_stalls"});
     const Json report = Json::parse(run.out);

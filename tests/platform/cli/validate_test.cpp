@@ -1,6 +1,4 @@
-#include <filesystem>
-
-#include "cli.hpp"
+#include "installed_copy.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -24,15 +22,9 @@ protected:
     /// Runs a copy of the installation in which `from` has become `to` in one data file.
     Finished with_changed(const std::string& file, const std::string& from, const std::string& to,
                           const Words& arguments) const {
-        namespace fs = std::filesystem;
-        const Scratch copy;
-        fs::create_directory(copy / "bin");
-        fs::create_directory(copy / "share");
-        fs::copy_file(program, copy / "bin/slicebank");
-        fs::copy(SLICEBANK_BUILD "/share/slicebank", copy / "share/slicebank", fs::copy_options::recursive);
-        const fs::path changed = fs::path("share/slicebank") / file;
-        copy.write(changed.string(), replaced(contents(copy.path() / changed), from, to));
-        return shell(Words{copy / "bin/slicebank", "validate"} + arguments);
+        const InstalledCopy copy;
+        copy.write(file, replaced(copy.read(file), from, to));
+        return shell(Words{copy.command(), "validate"} + arguments);
     }
 };
 

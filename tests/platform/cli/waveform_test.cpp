@@ -1,7 +1,6 @@
 #include <csignal>
 #include <map>
 #include <sstream>
-#include <thread>
 
 #include "cli.hpp"
 
@@ -13,7 +12,8 @@ class Waveforms : public Cli {
 protected:
     using Values = std::map<std::string, std::string>;
 
-    std::map<std::uint64_t, Values> cycles_of(const std::string& file) const {
+    std::map<std::uint64_t, Values> cycles_of(const std::string& file,
+                                              const std::string& top = "hough") const {
         EXPECT_EQ(shell({"vcd2fst", file, "read.fst"}).status, 0);
         std::istringstream words(shell({"fst2vcd", "read.fst"}).out);
         const auto next = [&] { return *std::istream_iterator<std::string>(words); };
@@ -32,7 +32,7 @@ protected:
         for (std::string word; words >> word;) {
             if (word[0] == 'b') now[names.at(next())] = word.substr(1);
             if (word.find_first_of("01x") == 0) now[names.at(word.substr(1))] = word.substr(0, 1);
-            if (word[0] == '#' && now["hough.clk"] == "1") cycles[number(now, "hough.cycle")] = now;
+            if (word[0] == '#' && now[top + ".clk"] == "1") cycles[number(now, top + ".cycle")] = now;
         }
         return cycles;
     }
@@ -53,6 +53,20 @@ TEST_F(Waveforms, ShowAWindowOfOneStageUnderVendorNames) {
     EXPECT_EQ(values.at("hough.stage45.theta135.bram0.ENARDEN"), "1");
     EXPECT_FALSE(values.contains("hough.stage44.dsp_x.B"));
     EXPECT_LT(read("w.vcd").size(), 100'000);
+}
+
+// github.com/verilator/verilator/issues/2416, a huge file for a small question, and
+// github.com/gtkwave/gtkwave/issues/285, time that ran backwards.
+TEST_F(Waveforms, OfAHundredCyclesInAMillionAreSmallAndComplete) {
+    const Finished run =
+        slicebank({"run", "traffic", "--set", "direction=read", "--set", "bytes=16000000", "--json", "--vcd",
+                   "w.vcd", "--signals", "hp0", "--cycles", "500000:500100"});
+    EXPECT_GE(Json::parse(run.out)["cycles"], 1'000'000);
+    EXPECT_LT(read("w.vcd").size(), 50'000);
+    const auto cycles = cycles_of("w.vcd", "traffic");
+    ASSERT_EQ(cycles.size(), 100);
+    EXPECT_EQ(cycles.begin()->first, 500'000);
+    EXPECT_EQ(cycles.begin()->second.size(), cycles.rbegin()->second.size());
 }
 
 TEST_F(Waveforms, OpenAroundATrigger) {
@@ -114,8 +128,7 @@ TEST_F(Waveforms, AHugeOneIsWarnedOfAndSurvivesAnInterrupt) {
     const auto size = [&] {
         return std::filesystem::exists(folder / "w.vcd") ? std::filesystem::file_size(folder / "w.vcd") : 0;
     };
-    for (int tries = 0; tries < 6000 && size() < 4'000'000; ++tries)
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    wait_until([&] { return size() >= 4'000'000; });
     run.send(SIGINT);
     const Finished interrupted = run.wait();
     EXPECT_EQ(interrupted.status, 128 + SIGINT);
