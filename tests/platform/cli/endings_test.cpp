@@ -48,7 +48,7 @@ protected:
         return pipe;
     }
 
-    void expect_interrupted(const Process& run, int signal) const {
+    static void expect_interrupted(const Process& run, int signal) {
         run.send(signal);
         const Finished end = run.wait();
         EXPECT_EQ(end.status, 128 + signal);

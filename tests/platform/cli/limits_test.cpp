@@ -83,7 +83,7 @@ TEST_F(Limits, OfEquationsAndAddresses) {
 }
 
 TEST_F(Limits, OfJsonAndToml) {
-    expect_limit({"check", with(std::string(15'000'000, '['))}, "nested more than 16 deep");
+    expect_limit({"check", with(times(1'000'000, "[[[[[[[[[["))}, "nested more than 16 deep");
     expect_limit({"check", with(times(1, "{") + times(500'000, R"("@": 0,)"))}, "more than 1000 keys");
     expect_limit({"check", with(fmt::format(R"({{"format": 1, "runs": [{}0]}})", times(500'000, "{},")))},
                  R"(needs a "name")");
