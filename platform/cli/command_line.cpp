@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <sstream>
+#include <system_error>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -274,7 +276,9 @@ int dispatch(int argc, const char* const* argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& help) {
-        return app.exit(help);
+        std::ostringstream text;
+        app.exit(help, text);
+        print(text.str());
     } catch (const CLI::ParseError& error) {
         throw Error(explain(app, error));
     }
@@ -288,6 +292,9 @@ int run_command_line(int argc, const char* const* argv) {
         return dispatch(argc, argv);
     } catch (const std::bad_alloc&) {
         tell("there is not enough memory for this run.");
+    } catch (const std::system_error& error) {
+        const bool no_thread = error.code() == std::errc::resource_unavailable_try_again;
+        tell(no_thread ? "there is not enough memory for another thread or process." : error.what());
     } catch (const std::exception& error) {
         tell(error.what());
     }

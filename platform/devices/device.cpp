@@ -6,10 +6,10 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include "slicebank/devices/fpga.hpp"
 #include "slicebank/devices/gpu.hpp"
+#include "slicebank/devices/toml_file.hpp"
 #include "slicebank/devices/zynq.hpp"
 #include "slicebank/io/input_file.hpp"
 #include "slicebank/io/installation.hpp"
@@ -38,13 +38,7 @@ Value value_of(const toml::node& node) {
 /// Reads the parts of one file, and blames each fault on its line.
 class Reader {
 public:
-    explicit Reader(fs::path file) : file_(std::move(file)) {
-        try {
-            table_ = toml::parse(read_file(file_, max_file_megabytes));
-        } catch (const toml::parse_error& error) {
-            throw error_at(file_, error.source().begin.line, fmt::format("{}.", error.description()));
-        }
-    }
+    explicit Reader(fs::path file) : file_(std::move(file)), table_(read_toml(file_, max_file_megabytes)) {}
 
     const toml::table& table() const { return table_; }
 

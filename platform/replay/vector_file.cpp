@@ -8,16 +8,16 @@
 #include <fmt/core.h>
 
 #include "slicebank/io/input_file.hpp"
+#include "slicebank/io/text_file.hpp"
 
 namespace slicebank::replay {
 namespace {
 
 constexpr std::size_t max_file_megabytes = 1000;
 constexpr std::size_t max_line_bytes = 1'000'000;
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 bool separates(char letter) {
-    return letter == ' ' || letter == '\t' || letter == '\r' || letter == ',' || letter == ';';
+    return letter == ' ' || letter == '\t' || letter == ',' || letter == ';' || letter == '"';
 }
 
 std::vector<std::string_view> words_of(std::string_view text) {
@@ -35,8 +35,7 @@ std::vector<std::string_view> words_of(std::string_view text) {
 }  // namespace
 
 VectorFile::VectorFile(std::filesystem::path path)
-    : path_(std::move(path)), text_(read_file(path_, max_file_megabytes)) {
-    if (text_.starts_with(byte_order_mark)) position_.offset = byte_order_mark.size();
+    : path_(std::move(path)), text_(read_text(path_, max_file_megabytes)) {
     for (first_cycle_ = position_; const auto line = next_line(); first_cycle_ = position_) {
         if (line->starts_with('#')) {
             read_heading(line->substr(1));

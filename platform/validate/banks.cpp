@@ -7,8 +7,8 @@
 
 #include "slicebank/banks/addresses.hpp"
 #include "slicebank/gpu/banks/rules.hpp"
-#include "slicebank/io/input_file.hpp"
 #include "slicebank/io/installation.hpp"
+#include "slicebank/io/text_file.hpp"
 #include "slicebank/report/json.hpp"
 #include "slicebank/validate/topics.hpp"
 
@@ -49,7 +49,7 @@ unsigned wavefronts_of(const Json& entry) {
 /// A file's cases, for each GPU in the order of its first. `figure` is the key of the outside figure.
 std::vector<Cases> cases_by_gpu(const char* file_name, const char* figure) {
     const std::filesystem::path file = data_folder() / "traces" / file_name;
-    const std::string text = read_file(file, max_cases_megabytes);
+    const std::string text = read_text(file, max_cases_megabytes);
     std::vector<Cases> groups;
     try {
         for (const Json& entry : Json::parse(text)) {

@@ -7,18 +7,19 @@
 
 #include "slicebank/io/input_file.hpp"
 #include "slicebank/io/installation.hpp"
+#include "slicebank/io/text_file.hpp"
 
 namespace slicebank::validate {
 
 std::vector<Bandwidth> measured_bandwidths() {
     const std::filesystem::path path = data_folder() / "traces" / "hp-bandwidth.csv";
-    std::string text = boost::to_lower_copy(read_file(path, 1));
+    std::string text = boost::to_lower_copy(read_text(path, 1));
     std::ranges::replace(text, ',', ' ');
     std::istringstream lines(text);
     std::vector<Bandwidth> rows;
     std::size_t line_number = 0;
     for (std::string line; std::getline(lines, line);) {
-        if (++line_number == 1 || line.find_first_not_of(" \r") == std::string::npos) continue;
+        if (++line_number == 1 || line.find_first_not_of(' ') == std::string::npos) continue;
         Bandwidth row{};
         double reads = 0;
         std::istringstream fields(line);

@@ -8,6 +8,7 @@
 
 #include "slicebank/io/input_file.hpp"
 #include "slicebank/io/installation.hpp"
+#include "slicebank/io/text_file.hpp"
 
 namespace slicebank::validate {
 namespace {
@@ -55,11 +56,11 @@ Comparison Figure::beside(std::string quantity, std::optional<double> ours, Labe
 }
 
 Published::Published(std::string_view system) {
-    std::istringstream lines(read_file(file(), max_file_megabytes));
+    std::istringstream lines(read_text(file(), max_file_megabytes));
     std::size_t line_number = 0;
     for (std::string line; std::getline(lines, line);) {
         ++line_number;
-        const std::vector<std::string> fields = fields_of(line.substr(0, line.find('\r')));
+        const std::vector<std::string> fields = fields_of(line);
         if (fields.empty() || fields[system_column] != system) continue;
         const auto number = fields.size() == columns ? number_in(fields[value]) : std::nullopt;
         if (!number) throw error_at(file(), line_number, "a figure needs 7 fields, the fifth a number.");

@@ -213,6 +213,14 @@ TEST_F(ValidateCapture, TakesTheDeviceOfEachCardsGenerationAndFitsTheScreen) {
     for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80U) << line;
 }
 
+TEST_F(ValidateCapture, ReadsOneThatPowerShellSaved) {
+    const Document clean = rows();
+    std::string utf16 = "\xff\xfe";
+    for (const char letter : capture.dump()) utf16 += {letter, '\0'};
+    installation.add(utf16);
+    EXPECT_EQ(installation.rows(), clean);
+}
+
 TEST_F(ValidateCapture, RefusesADamagedOneAndNamesThePlace) {
     const std::vector<std::tuple<std::string, Document, std::string>> damages{
         {"/format", 2, "of format 2, and this slicebank reads format 1"},
@@ -232,9 +240,9 @@ TEST_F(ValidateCapture, RefusesADamagedOneAndNamesThePlace) {
         damaged[Document::json_pointer(place)] = value;
         expect_refusal(damaged.dump(), cause);
     }
-    expect_refusal(capture.dump().substr(0, 300), "is damaged");
+    expect_refusal(capture.dump().substr(0, 300), ":1: syntax error");
     expect_refusal("[]", "it has no 'format'");
-    expect_refusal(std::string(1'000'000, '['), "nests too deeply");
+    expect_refusal(std::string(1'000'000, '['), "nested more than 16 deep");
     expect_refusal("", "empty");
 }
 

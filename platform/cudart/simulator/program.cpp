@@ -17,7 +17,13 @@ namespace {
 int divert_signals(sigset_t& previous_mask) {
     sigset_t diverted;
     sigemptyset(&diverted);
-    for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&diverted, number);
+    sigaddset(&diverted, SIGCHLD);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // Once blocked, even a signal that nohup has us ignore would arrive.
+        struct sigaction action {};
+        if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&diverted, number);
+    }
     std::signal(SIGCHLD, SIG_DFL);  // were it ignored, the program's status would be lost
     pthread_sigmask(SIG_BLOCK, &diverted, &previous_mask);
     return signalfd(-1, &diverted, SFD_CLOEXEC | SFD_NONBLOCK);

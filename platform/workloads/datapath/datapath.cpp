@@ -11,9 +11,9 @@
 #include "slicebank/dataflow/hard_spots.hpp"
 #include "slicebank/dataflow/word_search.hpp"
 #include "slicebank/io/terminal.hpp"
+#include "slicebank/io/text_file.hpp"
 #include "slicebank/workloads/datapath/on_fpga.hpp"
 #include "slicebank/workloads/datapath/output_check.hpp"
-#include "slicebank/workloads/datapath/text_file.hpp"
 
 namespace slicebank::datapath {
 namespace {

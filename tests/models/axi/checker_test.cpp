@@ -74,6 +74,7 @@ TEST(Checker, HoldsEveryChannelUntilItIsReady) {
     expect_held<WriteResponse>({aw({}), w(1, true)}, &Bus::b, {}, {.resp = Response::slverr});
 }
 
+// github.com/VUnit/vunit/issues/1018 refused the first; github.com/OSVVM/AXI4/issues/5 took an illegal one.
 TEST(Checker, LetsABurstEndAtButNotCross4KB) {
     expect_on_both_channels({.addr = 3841, .len = 63, .size = 2}, std::nullopt);
     expect_on_both_channels({.addr = 3844, .len = 63, .size = 2}, Rule::boundary);
@@ -102,6 +103,7 @@ TEST(Checker, CountsWriteBeatsWhetherTheyLeadOrFollowTheAddress) {
     EXPECT_EQ(broken_by({w(1, true), two}), Rule::write_last);
 }
 
+// github.com/Xilinx/libsystemctlm-soc/issues/26 and github.com/Minres/SystemC-Components/issues/45.
 TEST(Checker, KeepsStrobesInTheLanesOfNarrowAndUnalignedBeats) {
     const Bus narrow = aw({.addr = 4, .len = 3, .size = 2});
     EXPECT_EQ(broken_by({narrow, w(0x00f0, false), w(0x0f00, false), w(0xf000, false), w(0x000f, true)}),

@@ -152,6 +152,7 @@ private:
     sc_core::sc_event freed_;
 };
 
+// github.com/gem5/gem5/pull/542 and issues/1899: bridges asserted under back-pressure, and leaked.
 TEST(MemoryModule, KeepsFourPhasesWithASlowInitiatorAndReturnsEveryPayload) {
     MemoryModule memory("memory", {}, {Port::hp1, Port::hp2});
     FourPhases first("first");

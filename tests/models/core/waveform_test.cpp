@@ -172,6 +172,7 @@ TEST_F(Recording, OfAWindowInALongRunIsSmallAndOpensWithEveryValue) {
     EXPECT_EQ(pipeline.count, 1'000'000);
 }
 
+// github.com/verilator/verilator/issues/3528: a VCD with declarations and no values.
 TEST_F(Recording, OfARunThatFailsReachesTheFailure) {
     pipeline.fails_at = 100;
     EXPECT_THROW(record({}, 1000), Error);

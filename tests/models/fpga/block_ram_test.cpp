@@ -67,6 +67,7 @@ TEST_P(TwoPorts, CannotReadTheBytesOfAnyOtherWriter) {
     }
 }
 
+// github.com/clash-lang/clash-compiler/pull/2101: a model ignored collisions and enables.
 TEST_P(TwoPorts, SpoilAWordThatBothWriteUntilItIsRewritten) {
     build(read_first, no_change);
     edge(idle, reading(5));

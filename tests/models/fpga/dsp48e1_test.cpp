@@ -30,6 +30,7 @@ Logic p_of(std::int64_t value) {
     return {to_bits(value, 48)};
 }
 
+// This and the next three are the doubts of github.com/gussmith23/lakeroad/issues/253, 445 and 464.
 TEST(Dsp48e1, ShowsASignedProductAfterTheThirdEdge) {
     Dsp48e1 slice;
     slice.inputs = {.a = static_cast<std::uint32_t>(-5), .b = 5, .opmode = multiply};
@@ -151,6 +152,7 @@ protected:
     Design design;
 };
 
+// github.com/dgschwend/zynqnet/issues/5: one warning, repeated for a day.
 TEST_F(DeclaredSlice, TellsOfAMillionIllegalWordsInTwoMessages) {
     tick(slice, 7);
     EXPECT_TRUE(design.finding_messages().empty());

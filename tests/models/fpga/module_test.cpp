@@ -225,6 +225,7 @@ std::unique_ptr<Ramb18e1Module> wired_ram(const char* name, PortWires& a, PortWi
     return ram;
 }
 
+// github.com/fransschreuder/xpm_vhdl/pull/21: the result depended on the order of processes.
 TEST_F(Modules, OfARamReadFirstInEitherOrderOfPortsAndClocks) {
     std::array<PortWires, 4> writers;
     std::array<PortWires, 4> readers;

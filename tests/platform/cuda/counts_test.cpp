@@ -52,6 +52,7 @@ TEST_F(Counts, TheFourPassesOfAWideLoadAreNoConflict) {
     EXPECT_EQ(line("float4_apart", "wide load")["excessive"], 28);
 }
 
+// github.com/gpgpu-sim/gpgpu-sim_distribution/issues/296: atomicAdd with -lineinfo crashed the simulator.
 TEST_F(Counts, AtomicsAreRewrittenByComputeCapability) {
     EXPECT_EQ(line("one_bin", "count")["wavefronts"], 1);
     EXPECT_EQ(line("one_bin", "count", {"--set", "device.generation=7"})["wavefronts"], 32);
@@ -61,6 +62,7 @@ TEST_F(Counts, AtomicsAreRewrittenByComputeCapability) {
     EXPECT_EQ(line("one_bin", "add a float")["requests"], 2 * 32);
 }
 
+// github.com/accel-sim/accel-sim-framework/issues/226: a conflict counter that never moved.
 TEST_F(Counts, ATransposeConflictsUnlessItIsPadded) {
     const Run run = cuda("transpose");
     EXPECT_EQ(run.out, "transpose 512 x 512: ok\n");
@@ -79,6 +81,7 @@ TEST_F(Counts, ATransposeConflictsUnlessItIsPadded) {
         EXPECT_THAT(run.err, HasSubstr(part));
 }
 
+// github.com/NVIDIA-developer-blog/code-samples/issues/48: six conflicts that a user could not explain.
 TEST_F(Counts, TheReportShowsTheLanesThatCollideAndWarnsOfUnwrittenWords) {
     const Run run = cuda("counts", {"every_fourth", "small_tile"});
     EXPECT_EQ(run.report["launches"][0]["excessive"], 6);

@@ -28,6 +28,7 @@ std::map<int, std::uint32_t> votes_after(const std::vector<int>& rhos, bool bypa
     return votes;
 }
 
+// github.com/ucb-bar/midas/pull/104: the bypass of a histogram's RAM was wrong.
 TEST(VoteStore, LosesRepeatedVotesWithoutItsBypass) {
     EXPECT_EQ(votes_after({7, 7, 7, 7}, true).at(7), 4);
     EXPECT_EQ(votes_after({7, 7, 7, 7}, false).at(7), 2);
@@ -244,6 +245,7 @@ std::map<std::string, double> power_of(const std::function<Input()>& next_input)
     return watts;
 }
 
+// github.com/gpgpu-sim/gpgpu-sim_distribution/issues/161: power far from the board's, in one lump.
 TEST(Power, FollowsActivity) {
     std::mt19937 random(4);
     const auto coordinate = [&] { return static_cast<std::int16_t>(static_cast<int>(random() % 512) - 255); };
