@@ -10,6 +10,7 @@
 
 #include "slicebank/devices/fpga.hpp"
 #include "slicebank/devices/gpu.hpp"
+#include "slicebank/devices/smp.hpp"
 #include "slicebank/devices/zynq.hpp"
 #include "slicebank/io/input_file.hpp"
 #include "slicebank/io/installation.hpp"
@@ -26,6 +27,7 @@ const std::vector<std::string> kind_names{"fpga", "gpu", "host", "cuda", "zynq",
 std::vector<const Parameter*> constants_of(DeviceKind kind) {
     if (is_native(kind)) return {};
     if (kind == DeviceKind::zynq) return zynq_device::constants();
+    if (kind == DeviceKind::smp) return smp_device::constants();
     return kind == DeviceKind::fpga ? fpga_device::constants() : gpu_device::constants();
 }
 
