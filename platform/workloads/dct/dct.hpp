@@ -1,0 +1,9 @@
+#pragma once
+
+#include "slicebank/workloads/workload.hpp"
+
+namespace slicebank::dct {
+
+Workload workload();
+
+}  // namespace slicebank::dct
