@@ -57,6 +57,21 @@ struct Found {
     double tolerance;
 };
 
+/// The input when none is given. The drawn scene would not do: its top-left corner is of one colour, and so
+/// has one coefficient. These rings are off centre and oval, so that no symmetry hides a fault.
+sw::GreyImage drawn_rings(Report& report) {
+    constexpr auto side = static_cast<int>(max_side);
+    sw::GreyImage rings(side, side);
+    for (int y = 0; y < side; ++y) {
+        for (int x = 0; x < side; ++x) {
+            const int phase = (x * (x + 60) + 2 * y * (y + 20)) / 4 % 510;
+            rings.at(x, y) = static_cast<std::uint8_t>(std::abs(phase - 255));
+        }
+    }
+    report.input = fmt::format("drawn rings, {0} x {0}", side);
+    return rings;
+}
+
 Problem corner_of(const sw::GreyImage& image, int in_dimensions, Settings& settings) {
     const int most = in_dimensions == 2 ? std::min(image.width, image.height) : image.width;
     const int side = static_cast<int>(settings.find<std::int64_t>(n).value_or(std::min(usual_side, most)));
@@ -83,7 +98,8 @@ Problem tiles_of(const sw::GreyImage& image, sw::DctShape shape, Report& report)
 }
 
 Problem problem_of(Job& job, Report& report) {
-    const sw::GreyImage image = sw::to_grey(input_image(job, report));
+    const sw::GreyImage image = job.input ? sw::to_grey(input_image(job, report)) : drawn_rings(report);
+    if (!job.input && job.wants_files) report.input_picture = png_file("", image).preview;
     const auto in_dimensions = static_cast<int>(job.settings.get<std::int64_t>(dimensions));
     const auto side = static_cast<int>(job.settings.get<std::int64_t>(block));
     if (side == 0) return corner_of(image, in_dimensions, job.settings);
