@@ -234,7 +234,7 @@ void show_designs(const std::function<void(const Design&)>& inspect) {
 
 Workload workload() {
     return {.name = name,
-            .description = "takes the discrete cosine transform of an image's corner, or of all its tiles",
+            .description = "takes the discrete cosine transform of an image's corner or tiles",
             .default_device = "sequent",
             .mappings = {DeviceKind::smp, DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
             .settings = stream::with_settings({{&n},
