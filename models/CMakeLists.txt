@@ -11,3 +11,4 @@ slicebank_library(axi axi PUBLIC slicebank::memory PRIVATE fmt::fmt)
 slicebank_library(gpu gpu PUBLIC slicebank::memory Boost::headers PRIVATE fmt::fmt)
 # A kernel's results must not depend on the instruction set that simulates it.
 target_compile_options(slicebank_gpu PRIVATE -ffp-contract=off -fno-math-errno)
+slicebank_library(smp smp PUBLIC slicebank::memory PRIVATE fmt::fmt)

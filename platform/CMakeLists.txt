@@ -11,7 +11,7 @@ link_libraries(fmt::fmt Boost::headers)
 
 slicebank_library(io io PUBLIC slicebank::core slicebank::sw PRIVATE PkgConfig::Magick)
 slicebank_library(report report PUBLIC slicebank::io nlohmann_json::nlohmann_json)
-slicebank_library(devices devices PUBLIC slicebank::report slicebank::axi slicebank::gpu
+slicebank_library(devices devices PUBLIC slicebank::report slicebank::axi slicebank::gpu slicebank::smp
     PRIVATE slicebank::fpga tomlplusplus::tomlplusplus)
 slicebank_library(dataflow dataflow PUBLIC slicebank::fpga)
 # The words that a search chooses must not depend on the CPU that the compiler aims at.

@@ -18,6 +18,7 @@ struct Topic {
 Comparisons hough_rows();
 Comparisons edge_rows();
 Comparisons kinematics_rows();
+Comparisons dct_rows();
 Comparisons bank_rows();
 Comparisons transpose_rows();
 Comparisons port_rows();
@@ -28,6 +29,7 @@ inline constexpr std::array topics{
     Topic{"hough", "Hough lines", hough_rows},
     Topic{"edges", "Colour edges", edge_rows},
     Topic{"kinematics", "Inverse kinematics", kinematics_rows},
+    Topic{"dct", "Parallel DCT on a Sequent Symmetry", dct_rows},
     Topic{"banks", "Shared-memory banks", bank_rows},
     Topic{"transposes", "Transposes on an RTX A4500", transpose_rows},
     Topic{"axi", "AXI ports and DDR", port_rows},

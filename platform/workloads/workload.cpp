@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/workloads/datapath/datapath.hpp"
+#include "slicebank/workloads/dct/dct.hpp"
 #include "slicebank/workloads/edges/edges.hpp"
 #include "slicebank/workloads/hough/hough.hpp"
 #include "slicebank/workloads/kinematics/kinematics.hpp"
@@ -28,7 +29,7 @@ std::vector<std::string> Workload::devices() const {
 const std::vector<Workload>& workloads() {
     static const std::vector all{hough::workload(),     edges::workload(),   transpose::workload(),
                                  threshold::workload(), traffic::workload(), kinematics::workload(),
-                                 datapath::workload()};
+                                 dct::workload(),       datapath::workload()};
     return all;
 }
 

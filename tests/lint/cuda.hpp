@@ -45,6 +45,7 @@ unsigned atomicAdd(unsigned* address, unsigned value);
 int min(int a, int b);
 unsigned min(unsigned a, unsigned b);
 int max(int a, int b);
+unsigned max(unsigned a, unsigned b);
 unsigned __vcmpgtu4(unsigned a, unsigned b);
 int __float2int_rn(float value);
 extern "C" float atan2f(float y, float x) noexcept;

@@ -1,4 +1,6 @@
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Fftw REQUIRED IMPORTED_TARGET fftw3)
 
 slicebank_test(hough_tests hough slicebank::workloads)
 # Beside the program, to find the devices as it does.
@@ -6,7 +8,7 @@ set_target_properties(hough_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 
 slicebank_test(dataflow_tests dataflow slicebank::workloads)
 
-slicebank_test(cli_tests cli nlohmann_json::nlohmann_json)
+slicebank_test(cli_tests cli nlohmann_json::nlohmann_json PkgConfig::Fftw)
 add_dependencies(cli_tests slicebank)
 target_compile_definitions(cli_tests PRIVATE
     SLICEBANK_BUILD="${PROJECT_BINARY_DIR}" SLICEBANK_SOURCE="${PROJECT_SOURCE_DIR}")
