@@ -18,7 +18,7 @@ using Magnitudes = std::array<double, 4>;
 struct Planes {
     Image<double> volume;
     Image<double> intensity;
-    /// The volume on the other side of the hue's wrap, where single precision cannot tell the side.
+    /// The volume on the other side of the hue's wrap, where a run cannot tell the side.
     Image<float> wrapped_volume;
 };
 
@@ -63,7 +63,8 @@ Colour colour_of(Rgb pixel) {
     return {red + green + blue, red - green, green - blue, std::abs(green - blue)};
 }
 
-void convert_pixel(const Colour& colour, Planes& planes, int column, int row) {
+void convert_pixel(const Colour& colour, const EdgeTolerance& tolerance, Planes& planes, int column,
+                   int row) {
     const auto [sum, red_green, green_blue, spread] = colour;
     const double red_blue = red_green + green_blue;
     const double intensity = planes.intensity.at(column, row) = sum / 3 / 255;
@@ -78,12 +79,13 @@ void convert_pixel(const Colour& colour, Planes& planes, int column, int row) {
     const double hue = green_blue >= -1e-13 * spread ? share : 1 - share;
     const double cylinder = std::numbers::pi * saturation * saturation * intensity;
     // A run rounds G - B, and takes it for 0 when it is under 1/256 of what one pixel could add.
-    const bool on_the_wrap = std::abs(green_blue) < 1e-5 * spread + std::min(spread / 128, 1e-6);
+    const double rounding = tolerance.wrap_share * spread + std::min(spread / 128, 1e-6);
+    const bool on_the_wrap = spread > 0 && std::abs(green_blue) < rounding + tolerance.wrap_floor;
     planes.volume.at(column, row) = cylinder * hue;
     planes.wrapped_volume.at(column, row) = static_cast<float>(cylinder * (on_the_wrap ? 1 - hue : hue));
 }
 
-Planes convert(const ColourImage& image, double sigma) {
+Planes convert(const ColourImage& image, double sigma, const EdgeTolerance& tolerance) {
     Planes planes{{image.width, image.height}, {image.width, image.height}, {image.width, image.height}};
     const Blur blur(sigma);
     Image<Colour> line(image.width, 1);
@@ -92,8 +94,8 @@ Planes convert(const ColourImage& image, double sigma) {
             line.at(column, 0) =
                 blur.around(row, [&](int y) { return colour_of(nearest(image, column, y)); });
         for (int column = 0; column < image.width; ++column)
-            convert_pixel(blur.around(column, [&](int x) { return nearest(line, x, 0); }), planes, column,
-                          row);
+            convert_pixel(blur.around(column, [&](int x) { return nearest(line, x, 0); }), tolerance, planes,
+                          column, row);
     }
     return planes;
 }
@@ -140,15 +142,17 @@ struct Gradients {
     }
 };
 
-/// How far magnitude `i` may be off. The least of it covers squares too small for single precision.
-double slack(const Magnitudes& magnitudes, std::size_t i) {
-    return gradient_tolerance * (magnitudes.at(i) + magnitudes.at(i ^ 1U)) + 1e-12;
+/// How far magnitude `i` may be off.
+double slack(const Magnitudes& magnitudes, std::size_t i, const EdgeTolerance& tolerance) {
+    return tolerance.gradient_share * (magnitudes.at(i) + magnitudes.at(i ^ 1U)) +
+           tolerance.gradient_floor * (i < 2 ? std::numbers::pi : 1);
 }
 
 /// With each magnitude moved by `lean` times its slack.
-bool is_edge(const Magnitudes& here, const Magnitudes& means, const EdgeOptions& options, double lean = 0) {
+bool is_edge(const Magnitudes& here, const Magnitudes& means, const EdgeOptions& options, double lean = 0,
+             const EdgeTolerance& tolerance = {}) {
     const auto above = [&](std::size_t i, double factor) {
-        return here.at(i) + lean * slack(here, i) > factor * means.at(i);
+        return here.at(i) + lean * slack(here, i, tolerance) > factor * means.at(i);
     };
     return (options.use_volume && (above(0, options.k_volume) || above(1, options.k_volume))) ||
            (options.use_intensity && (above(2, options.k_intensity) || above(3, options.k_intensity)));
@@ -205,7 +209,7 @@ GreyImage thresholded(const Planes& planes, const EdgeOptions& options) {
     return map;
 }
 
-void check_planes(const Planes& planes, const Edges& found, EdgeCheck& check) {
+void check_planes(const Planes& planes, const Edges& found, double tolerance, EdgeCheck& check) {
     for (int row = 0; row < found.volume.height; ++row) {
         for (int column = 0; column < found.volume.width; ++column) {
             const double volume = found.volume.at(column, row);
@@ -214,7 +218,7 @@ void check_planes(const Planes& planes, const Edges& found, EdgeCheck& check) {
                            std::abs(volume - planes.wrapped_volume.at(column, row))),
                   std::abs(found.intensity.at(column, row) - planes.intensity.at(column, row))}) {
                 check.plane_error = std::max(check.plane_error, error);
-                if (error <= plane_tolerance || check.mismatch) continue;
+                if (error <= tolerance || check.mismatch) continue;
                 check.mismatch =
                     "volume or intensity is off by " + std::to_string(error) + at_pixel(column, row);
             }
@@ -222,19 +226,21 @@ void check_planes(const Planes& planes, const Edges& found, EdgeCheck& check) {
     }
 }
 
-Mismatch check_thresholds(const Edges& found, const EdgeOptions& options) {
+Mismatch check_thresholds(const Edges& found, const EdgeOptions& options, const EdgeTolerance& tolerance) {
     const Gradients<float> gradients{found.volume, found.intensity};
     const Magnitudes means = gradients.means();
     const Magnitudes found_means{found.means[0], found.means[1], found.means[2], found.means[3]};
     for (std::size_t i = 0; i < means.size(); ++i) {
-        if (std::abs(found_means.at(i) - means.at(i)) <= slack(means, i)) continue;
+        if (std::abs(found_means.at(i) - means.at(i)) <= slack(means, i, tolerance)) continue;
         return "a mean magnitude is " + std::to_string(found_means.at(i)) + ", not " +
                std::to_string(means.at(i));
     }
     for (int row = 0; row < found.thick.height; ++row) {
         for (int column = 0; column < found.thick.width; ++column) {
             const bool marked = found.thick.at(column, row) != 0;
-            if (is_edge(gradients.at(column, row), found_means, options, marked ? 1 : -1) == marked) continue;
+            if (is_edge(gradients.at(column, row), found_means, options, marked ? 1 : -1, tolerance) ==
+                marked)
+                continue;
             return (marked ? "there is a false edge" : "an edge is missing") + at_pixel(column, row);
         }
     }
@@ -250,17 +256,19 @@ Mismatch check_thinning(const GreyImage& found, const GreyImage& expected) {
 
 }  // namespace
 
-EdgeCheck check_edges(const ColourImage& image, const EdgeOptions& options, const Edges& found) {
+EdgeCheck check_edges(const ColourImage& image, const EdgeOptions& options, const Edges& found,
+                      const EdgeTolerance& tolerance) {
     EdgeCheck check;
-    const Planes planes = convert(image, options.sigma);
+    const Planes planes = convert(image, options.sigma, tolerance);
     const GreyImage thick = thresholded(planes, options);
     const GreyImage thin = thinned(thick, options.thinning);
     for (std::size_t i = 0; i < thin.pixels.size(); ++i) {
+        if (thick.pixels[i] != found.thick.pixels[i]) ++check.differing_before_thinning;
         if (thin.pixels[i] != found.thin.pixels[i]) ++check.differing_pixels;
     }
 
-    check_planes(planes, found, check);
-    if (!check.mismatch) check.mismatch = check_thresholds(found, options);
+    check_planes(planes, found, tolerance.plane, check);
+    if (!check.mismatch) check.mismatch = check_thresholds(found, options, tolerance);
     if (!check.mismatch)
         check.mismatch =
             check_thinning(found.thin, found.thick == thick ? thin : thinned(found.thick, options.thinning));

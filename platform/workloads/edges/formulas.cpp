@@ -1,0 +1,137 @@
+#include "slicebank/workloads/edges/formulas.hpp"
+
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace slicebank::edges {
+namespace {
+
+using dataflow::Expr;
+
+/// The widest operands of one DSP slice, and the widest word of a line buffer.
+constexpr unsigned a_port = 24;
+constexpr unsigned b_port = 17;
+constexpr unsigned ram_word = 18;
+
+constexpr std::array magnitude_names{"m1_volume", "m2_volume", "m1_intensity", "m2_intensity"};
+
+constexpr dataflow::Function atan_in_turns{"atan",
+                                           [](double x) { return std::atan(x) / (2 * std::numbers::pi); }};
+
+std::vector<Expr> taps_of(Formula& formula, std::string_view name, int count, Format format) {
+    std::vector<Expr> taps;
+    taps.reserve(static_cast<std::size_t>(count));
+    for (int tap = 0; tap < count; ++tap)
+        taps.push_back(formula.input(fmt::format("{}{}", name, tap), format));
+    return taps;
+}
+
+/// From the outermost tap to the middle one.
+std::vector<double> blur_weights(double sigma) {
+    std::vector<double> weights;
+    double total = 0;
+    for (int offset = blur_radius(sigma); offset >= 0; --offset)
+        total += (offset == 0 ? 1 : 2) * weights.emplace_back(std::exp(-0.5 * std::pow(offset / sigma, 2)));
+    for (double& weight : weights) weight /= total;
+    return weights;
+}
+
+/// A tree of adders.
+Expr sum_of(Formula& formula, std::vector<Expr> terms, unsigned digits) {
+    for (std::size_t next = 0; next + 1 < terms.size(); next += 2)
+        terms.push_back(formula.cut(terms[next] + terms[next + 1], digits));
+    return terms.back();
+}
+
+/// atan2(sqrt 3 (G - B), 2R - G - B) as a part of a turn, folded into the first eighth and back.
+Expr hue_of(Formula& f, Expr red, Expr green, Expr blue) {
+    // Differences that cancel leave this much rounding, which must not wrap the hue.
+    constexpr double tie = 0x1p-15;
+    const Expr towards_red = (red - green) + (red - blue);
+    const Expr x = f.cut(abs(towards_red), ram_word);
+    const Expr y = f.cut(f.cut(abs(green - blue), a_port) * std::numbers::sqrt3, ram_word);
+    const Expr slope = f.cut(within(minimum(x, y) / maximum(maximum(x, y), 0x1p-9), 0, 1), b_port);
+    const Expr eighth = f.cut(table(atan_in_turns, slope), b_port - 1);
+    const Expr quarter = select(x < y, 0.25 - eighth, eighth);
+    const Expr half = select(towards_red < 0, 0.5 - quarter, quarter);
+    return f.cut(select(green - blue < -tie, 1 - half, half), b_port);
+}
+
+/// Each gradient is the difference of two sums, so that a flat plane gives exactly 0.
+Expr length_of(Formula& f, Expr first, Expr second) {
+    const auto squared = [&](Expr gradient) {
+        f.cut(within(gradient, -3 * full_plane, 3 * full_plane), b_port);
+        return gradient * gradient;
+    };
+    // Where one mask gives its most, 3, the other gives at most 1.
+    return f.cut(sqrt(within(squared(first) + squared(second), 0, 10 * full_plane * full_plane)), b_port);
+}
+
+}  // namespace
+
+int blur_radius(double sigma) {
+    return static_cast<int>(std::ceil(3 * sigma));
+}
+
+void write_blur(Formula& formula, Format taps, double sigma, unsigned digits) {
+    constexpr unsigned partial_sum = 28;
+    const std::vector<double> weights = blur_weights(sigma);
+    for (const char* const channel : {"red", "green", "blue"}) {
+        const std::vector<Expr> in = taps_of(formula, channel, 2 * blur_radius(sigma) + 1, taps);
+        std::vector<Expr> products;
+        for (std::size_t near = 0; near < weights.size(); ++near) {
+            const std::size_t far = in.size() - 1 - near;
+            const Expr pair = near == far ? in[near] : in[near] + in[far];
+            products.push_back(formula.cut(pair * weights[near], partial_sum));
+        }
+        formula.output(channel, formula.cut(sum_of(formula, std::move(products), partial_sum), digits));
+    }
+}
+
+// With S = colour / sum and I = sum, the volume S^2 I h is colour S h.
+void write_conversion(Formula& formula, Format channels) {
+    const Expr red = formula.input("red", channels);
+    const Expr green = formula.input("green", channels);
+    const Expr blue = formula.input("blue", channels);
+    const Expr sum = red + green + blue;
+    const Expr least = minimum(minimum(red, green), blue);
+    const Expr colour = formula.cut(maximum(sum - (least + 2 * least), 0), ram_word);
+    const Expr intensity = formula.cut(maximum(sum, 0x1p-8), ram_word);
+    const Expr saturation = named("saturation", formula.cut(within(colour / intensity, 0, 1), b_port));
+    const Expr hue = named("hue", hue_of(formula, red, green, blue));
+    const Expr volume = formula.cut(formula.cut(colour * saturation, a_port) * hue, ram_word);
+    formula.output("volume", formula.cut(maximum(volume, 0), ram_word));
+    formula.output("intensity", intensity);
+}
+
+void write_gradients(Formula& formula, Format planes) {
+    enum Tap : std::size_t { nw, n, ne, w, middle, e, sw, s, se };
+    const auto* name = magnitude_names.begin();
+    for (const char* const plane : {"volume", "intensity"}) {
+        const std::vector<Expr> at = taps_of(formula, plane, 9, planes);
+        const auto sum = [&](Tap a, Tap b, Tap c) { return at[a] + at[b] + at[c]; };
+        formula.output(*name++,
+                       length_of(formula, sum(ne, e, se) - sum(nw, w, sw), sum(sw, s, se) - sum(nw, n, ne)));
+        formula.output(*name++,
+                       length_of(formula, sum(ne, e, n) - sum(sw, s, w), sum(nw, n, w) - sum(se, s, e)));
+    }
+}
+
+// Dividing a total by the pixels is a part of its constant factor.
+void write_thresholds(Formula& formula, Format magnitudes, Format totals, std::uint32_t pixels,
+                      const sw::EdgeOptions& options) {
+    std::optional<Expr> edge;
+    for (std::size_t i = 0; i < magnitude_names.size(); ++i) {
+        const std::string_view name = magnitude_names.at(i);
+        const Expr magnitude = formula.input(std::string(name), magnitudes);
+        const Expr total = formula.input(fmt::format("total_{}", name), totals);
+        if (!(i < 2 ? options.use_volume : options.use_intensity)) continue;
+        const Expr above = magnitude > total * ((i < 2 ? options.k_volume : options.k_intensity) / pixels);
+        edge = edge ? maximum(*edge, above) : above;
+    }
+    formula.output("edge", edge.value_or(0));
+}
+
+}  // namespace slicebank::edges
