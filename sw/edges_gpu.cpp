@@ -54,7 +54,7 @@ public:
     Pipeline(Gpu& gpu, const ColourImage& image, const EdgeOptions& options, const GpuEdgeLayout& layout)
         : gpu_(gpu), image_(image), options_(options), layout_(layout), pixels_(image.pixels.size()) {}
 
-    Edges run() const {
+    Edges run(const std::function<void(DeviceAddress)>& use_map) const {
         Edges edges(image_.width, image_.height);
         const DeviceArray<float> volume(gpu_, pixels_);
         const DeviceArray<float> intensity(gpu_, pixels_);
@@ -76,6 +76,7 @@ public:
         map.read(edges.thick.pixels);
         thin(map.address());
         map.read(edges.thin.pixels);
+        if (use_map) use_map(map.address());
         return edges;
     }
 
@@ -178,8 +179,8 @@ private:
 }  // namespace
 
 Edges find_edges_on_gpu(Gpu& gpu, const ColourImage& image, const EdgeOptions& options,
-                        const GpuEdgeLayout& layout) {
-    return Pipeline(gpu, image, options, layout).run();
+                        const GpuEdgeLayout& layout, const std::function<void(DeviceAddress)>& use_map) {
+    return Pipeline(gpu, image, options, layout).run(use_map);
 }
 
 }  // namespace slicebank::sw

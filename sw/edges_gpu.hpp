@@ -1,6 +1,8 @@
 // The host side of edges.cu.
 #pragma once
 
+#include <functional>
+
 #include "edges.hpp"
 #include "gpu.hpp"
 
@@ -18,8 +20,10 @@ struct GpuEdgeLayout {
     bool doubling = false;
 };
 
-/// Needs edges.ptx loaded.
+/// Needs edges.ptx loaded. `use_map` is given the thinned map, a byte a pixel, while that is still on the
+/// GPU.
 Edges find_edges_on_gpu(Gpu& gpu, const ColourImage& image, const EdgeOptions& options = {},
-                        const GpuEdgeLayout& layout = {});
+                        const GpuEdgeLayout& layout = {},
+                        const std::function<void(DeviceAddress)>& use_map = {});
 
 }  // namespace slicebank::sw

@@ -27,6 +27,14 @@ unsigned bins_that_fit(const Gpu::Limits& limits, unsigned copies) {
 
 GpuVotes vote_on_gpu(Gpu& gpu, std::span<const Point> points, int width, int height,
                      const GpuHoughOptions& options) {
+    const DeviceArray<Point> device_points(gpu, points.size());
+    device_points.write(points);
+    return vote_on_gpu(gpu, device_points.address(), static_cast<unsigned>(points.size()), width, height,
+                       options);
+}
+
+GpuVotes vote_on_gpu(Gpu& gpu, DeviceAddress points, unsigned count, int width, int height,
+                     const GpuHoughOptions& options) {
     Votes votes(width, height);
     const auto bins = static_cast<unsigned>(2 * votes.reach() + 1);
     const unsigned slices = parts_for(bins, bins_that_fit(gpu.limits(), options.copies));
@@ -34,16 +42,13 @@ GpuVotes vote_on_gpu(Gpu& gpu, std::span<const Point> points, int width, int hei
     const unsigned histogram_bytes = 2 * slice_bins * options.copies;
     const unsigned threads = std::min(most_threads, gpu.limits().threads_per_block);
 
-    const DeviceArray<Point> device_points(gpu, points.size());
     const DeviceArray<std::uint32_t> device_votes(gpu, votes.counts().size());
-    device_points.write(points);
     gpu.launch({.kernel = "hough_vote",
                 .grid = {hough_angles, slices},
                 .block = {threads},
                 .dynamic_shared_bytes = histogram_bytes,
-                .arguments = arguments(device_points.address(), static_cast<unsigned>(points.size()),
-                                       device_votes.address(), votes.reach(), slice_bins, options.copies,
-                                       options.rotated)});
+                .arguments = arguments(points, count, device_votes.address(), votes.reach(), slice_bins,
+                                       options.copies, options.rotated)});
     device_votes.read(votes.counts());
     return {std::move(votes), slices, histogram_bytes};
 }

@@ -27,4 +27,8 @@ struct GpuVotes {
 GpuVotes vote_on_gpu(Gpu& gpu, std::span<const Point> points, int width, int height,
                      const GpuHoughOptions& options = {});
 
+/// The same for points that are on the GPU already, in any order.
+GpuVotes vote_on_gpu(Gpu& gpu, DeviceAddress points, unsigned count, int width, int height,
+                     const GpuHoughOptions& options = {});
+
 }  // namespace slicebank::sw

@@ -1,0 +1,115 @@
+#include "slicebank/workloads/lines/lines.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/core.h>
+
+#include "slicebank/io/terminal.hpp"
+#include "slicebank/sw/lines_gpu.hpp"
+#include "slicebank/workloads/edges/results.hpp"
+#include "slicebank/workloads/edges/settings.hpp"
+#include "slicebank/workloads/hough/hough.hpp"
+#include "slicebank/workloads/hough/outcome.hpp"
+#include "slicebank/workloads/hough/settings.hpp"
+#include "slicebank/workloads/input_image.hpp"
+#include "slicebank/workloads/lines/core.hpp"
+#include "slicebank/workloads/lines/on_fpga.hpp"
+#include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/stream/on_fpga.hpp"
+
+namespace slicebank::lines {
+namespace {
+
+constexpr const char* name = "lines";
+
+const Parameter& hough_setting(std::string_view called) {
+    const std::vector<Workload::Setting> all = hough::workload().settings;
+    return *std::ranges::find(all, called, [](const auto& setting) -> std::string_view {
+                return setting.parameter->name;
+            })->parameter;
+}
+
+/// For devices that leave it to the host to pick the lines from their votes.
+Found with_lines(Job& job, sw::Edges edges, sw::Votes votes, Report& report) {
+    show_step("voting on the CPU");
+    hough::Frame frame = hough::make_frame(edges.thin, job.settings);
+    hough::Transform transform{std::move(votes)};
+    transform.lines = transform.votes.lines(frame.threshold);
+    report.mismatch = first_difference(frame, transform);
+    return {std::move(edges), std::move(frame), std::move(transform)};
+}
+
+Found run_on_host(Job& job, const sw::ColourImage& image, Report& report) {
+    show_step("finding the lines");
+    const auto start = std::chrono::steady_clock::now();
+    sw::Edges edges = sw::find_edges(image, edges::options_of(job.settings));
+    sw::Votes votes = sw::vote_by_symmetry(sw::points_of(edges.thin), image.width, image.height);
+    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return with_lines(job, std::move(edges), std::move(votes), report);
+}
+
+Found run_kernels(Job& job, const sw::ColourImage& image, Report& report) {
+    const sw::GpuEdgeLayout layout = edges::layout_of(job.settings);
+    sw::GpuLines found{{0, 0}, {sw::Votes(0, 0)}};
+    run_on_gpu(job, name, report, [&](sw::Gpu& gpu) {
+        for (const char* const file : {"edges.ptx", "hough.ptx"}) gpu.load(pinned_ptx(file), file);
+        found = sw::find_lines_on_gpu(gpu, image, edges::options_of(job.settings), layout,
+                                      hough::gpu_options(job.settings));
+    });
+    report.results.insert(report.results.begin(),
+                          {{"blocks_per_angle", std::int64_t{found.cast.blocks_per_angle}},
+                           {"histogram_bytes", std::int64_t{found.cast.histogram_bytes}}});
+    return with_lines(job, std::move(found.edges), std::move(found.cast.votes), report);
+}
+
+Found run_on_device(Job& job, const sw::ColourImage& image, Report& report) {
+    if (job.device.kind() == DeviceKind::host) return run_on_host(job, image, report);
+    if (mapping_for(job.device.kind()) == DeviceKind::gpu) return run_kernels(job, image, report);
+    // The array needs its threshold before there is an edge map.
+    if (!job.settings.find<std::int64_t>(hough_setting("threshold"))) {
+        show_step("choosing the threshold on the CPU");
+        hough::make_frame(sw::find_edges(image, edges::options_of(job.settings)).thin, job.settings);
+    }
+    const auto frames = static_cast<std::uint64_t>(job.settings.get<std::int64_t>(hough_setting("frames")));
+    return run_on_fpga(job, image, frames, report);
+}
+
+Outcome run(Job& job) {
+    for (const char* const setting : {"edges", "edge_percent"}) {
+        if (job.settings.entry(hough_setting(setting)).given)
+            tell(fmt::format("note: {} has no effect on lines, whose points are its colour edges.", setting));
+    }
+    Outcome outcome;
+    sw::ColourImage image = input_image(job, outcome.report);
+    const Found found = run_on_device(job, image, outcome.report);
+    edges::add_edges(outcome, job, image, found.edges);
+    hough::add_lines(outcome, job, std::move(image), found.edges.thin, found.frame, found.transform);
+    return outcome;
+}
+
+void show_design(const std::function<void(const Design&)>& inspect) {
+    Core core({512, 512}, {.voting = {.threshold = 1}});
+    stream::show_design(name, core, inspect);
+    show_gpu_design(name, inspect);
+}
+
+}  // namespace
+
+Workload workload() {
+    const Workload voting = hough::workload();
+    Workload both{
+        .name = name,
+        .description = "finds the straight lines in a colour image: its edges feed the Hough transform",
+        .default_device = "zynq7020",
+        .mappings = {DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
+        .settings = edges::settings(),
+        .file_names = voting.file_names,
+        .run = run,
+        .show_design = show_design};
+    both.settings.insert(both.settings.end(), voting.settings.begin(), voting.settings.end());
+    both.file_names.emplace_back(edges::edges_file);
+    return both;
+}
+
+}  // namespace slicebank::lines

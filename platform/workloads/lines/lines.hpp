@@ -1,0 +1,9 @@
+#pragma once
+
+#include "slicebank/workloads/workload.hpp"
+
+namespace slicebank::lines {
+
+Workload workload();
+
+}  // namespace slicebank::lines

@@ -1,0 +1,96 @@
+#include "slicebank/workloads/lines/on_fpga.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "slicebank/axi/monitor.hpp"
+#include "slicebank/workloads/edges/settings.hpp"
+#include "slicebank/workloads/hough/settings.hpp"
+#include "slicebank/workloads/lines/core.hpp"
+#include "slicebank/workloads/stream/on_fpga.hpp"
+
+namespace slicebank::lines {
+namespace {
+
+/// The core at work. The votes of a frame are checked as it ends, and its lines once they are back.
+class CheckedRun {
+public:
+    CheckedRun(Job& job, const sw::ColourImage& image, std::uint64_t frames, Report& report)
+        : job_(job),
+          image_(image),
+          report_(report),
+          options_{edges::options_of(job.settings), hough::array_options(job.settings), frames},
+          core_(edges::raster_of(image), options_, [this](std::size_t bytes) { end_frame(bytes); }),
+          transform_{sw::Votes(image.width, image.height)} {
+        core_.declare(design_.scope("lines"));
+    }
+
+    Found run() && {
+        const std::vector<std::uint8_t> output = stream::run_on_fpga(job_, core_, task(), report_);
+        stream::Bytes rest = output;
+        for (std::size_t number = 1; const auto& [bytes, dropped] : ended_) {
+            transform_.lines = hough::lines_of(rest.first(bytes), core_.geometry());
+            transform_.lines_dropped = dropped;
+            note(number++, first_difference(frame_.value(), transform_));
+            rest = rest.subspan(bytes);
+        }
+        if (stream::is_fed_from_ddr(job_)) report_.headline_counters.push_back(axi::r_stalls);
+        report_.results.insert(
+            report_.results.begin(),
+            {{"deepest_queue", static_cast<std::int64_t>(core_.array().deepest_queue()), "lines"},
+             {"rho_bits", std::int64_t{core_.geometry().rho_bits}, "bits"}});
+        return {core_.detector().seen(), std::move(frame_.value()), std::move(transform_)};
+    }
+
+private:
+    struct Ended {
+        std::size_t result_bytes;
+        std::uint64_t lines_dropped;
+    };
+
+    stream::Task task() const {
+        const std::size_t pixels = image_.pixels.size();
+        const std::uint64_t passes = options_.frames * edges::Detector::passes;
+        // Without the bypass, a cell can reach the threshold twice.
+        const std::uint64_t most_lines =
+            std::uint64_t{2} * sw::hough_angles *
+            std::min(core_.geometry().addresses(), pixels / options_.voting.threshold);
+        return {"lines", stream::bytes_of(std::span(image_.pixels)), passes,
+                options_.frames * most_lines * sizeof(hough::Slot), passes * pixels};
+    }
+
+    void end_frame(std::size_t result_bytes) {
+        if (!frame_) frame_ = hough::make_frame(core_.detector().seen().thin, job_.settings);
+        const std::uint64_t dropped = design_.counts()[hough::lines_dropped];
+        ended_.push_back({result_bytes, dropped - dropped_});
+        dropped_ = dropped;
+        hough::read_votes(core_.array(), core_.geometry(), transform_.votes);
+        note(ended_.size(), hough::vote_difference(frame_->reference, transform_.votes));
+    }
+
+    void note(std::size_t number, const std::optional<std::string>& difference) {
+        if (report_.mismatch || !difference) return;
+        report_.mismatch =
+            options_.frames > 1 ? fmt::format("in frame {}, {}", number, *difference) : *difference;
+    }
+
+    Job& job_;
+    const sw::ColourImage& image_;
+    Report& report_;
+    Core::Options options_;
+    Core core_;
+    Design design_{false};
+    std::optional<hough::Frame> frame_;
+    hough::Transform transform_;
+    std::vector<Ended> ended_;
+    std::uint64_t dropped_ = 0;
+};
+
+}  // namespace
+
+Found run_on_fpga(Job& job, const sw::ColourImage& image, std::uint64_t frames, Report& report) {
+    return CheckedRun(job, image, frames, report).run();
+}
+
+}  // namespace slicebank::lines
