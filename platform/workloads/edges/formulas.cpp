@@ -59,14 +59,21 @@ Expr hue_of(Formula& f, Expr red, Expr green, Expr blue) {
     return f.cut(select(green - blue < -tie, 1 - half, half), b_port);
 }
 
-/// Each gradient is the difference of two sums, so that a flat plane gives exactly 0.
+/// Most gradients are small, and their squares would fall off a word. So a small pair is shifted up before
+/// it is squared, and its root down again.
 Expr length_of(Formula& f, Expr first, Expr second) {
+    constexpr double gain = 64;
+    constexpr unsigned magnitude = 21;
+    const Expr is_small = maximum(abs(first), abs(second)) < 1024 / gain;
     const auto squared = [&](Expr gradient) {
-        f.cut(within(gradient, -3 * full_plane, 3 * full_plane), b_port);
-        return gradient * gradient;
+        const Expr scaled = select(is_small, gradient * gain, gradient);
+        f.cut(within(scaled, -3 * full_plane, 3 * full_plane), b_port);
+        return scaled * scaled;
     };
     // Where one mask gives its most, 3, the other gives at most 1.
-    return f.cut(sqrt(within(squared(first) + squared(second), 0, 10 * full_plane * full_plane)), b_port);
+    const Expr root =
+        f.cut(sqrt(within(squared(first) + squared(second), 0, 10 * full_plane * full_plane)), b_port);
+    return f.cut(select(is_small, root / gain, root), magnitude);
 }
 
 }  // namespace
@@ -106,6 +113,7 @@ void write_conversion(Formula& formula, Format channels) {
     formula.output("intensity", intensity);
 }
 
+// Each gradient is the difference of two sums, so that a flat plane gives exactly 0.
 void write_gradients(Formula& formula, Format planes) {
     enum Tap : std::size_t { nw, n, ne, w, middle, e, sw, s, se };
     const auto* name = magnitude_names.begin();
@@ -122,13 +130,16 @@ void write_gradients(Formula& formula, Format planes) {
 // Dividing a total by the pixels is a part of its constant factor.
 void write_thresholds(Formula& formula, Format magnitudes, Format totals, std::uint32_t pixels,
                       const sw::EdgeOptions& options) {
+    // A smaller factor keeps any threshold below a magnitude's last bit.
+    constexpr double negligible = 1e-9;
     std::optional<Expr> edge;
     for (std::size_t i = 0; i < magnitude_names.size(); ++i) {
         const std::string_view name = magnitude_names.at(i);
         const Expr magnitude = formula.input(std::string(name), magnitudes);
         const Expr total = formula.input(fmt::format("total_{}", name), totals);
         if (!(i < 2 ? options.use_volume : options.use_intensity)) continue;
-        const Expr above = magnitude > total * ((i < 2 ? options.k_volume : options.k_intensity) / pixels);
+        const double factor = i < 2 ? options.k_volume : options.k_intensity;
+        const Expr above = magnitude > total * (factor < negligible ? 0 : factor / pixels);
         edge = edge ? maximum(*edge, above) : above;
     }
     formula.output("edge", edge.value_or(0));

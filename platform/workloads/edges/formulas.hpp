@@ -16,7 +16,7 @@ constexpr double intensity_scale = 1 / full_plane;
 
 /// What these words can be off by, with a little to spare.
 constexpr sw::EdgeTolerance fixed_point_tolerance{
-    .plane = 5e-4, .gradient_share = 2e-5, .gradient_floor = 2.5e-4, .wrap_share = 3e-5, .wrap_floor = 2e-4};
+    .plane = 5e-4, .gradient_share = 2e-5, .gradient_floor = 1.2e-4, .wrap_share = 3e-5, .wrap_floor = 2e-4};
 
 int blur_radius(double sigma);
 
