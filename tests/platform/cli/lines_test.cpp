@@ -71,6 +71,15 @@ TEST_F(Lines, CountTheSameInBothFormsAndUnderAWaveform) {
     }
 }
 
+TEST_F(Lines, WaitForANarrowPortAlikeInBothForms) {
+    patches(26, 17, 6);
+    const Json blocks = run("lines", "zynq7020", {"bus_bytes=1", "threshold=1"});
+    const Json ticks = run("lines", "zynq7020", {"bus_bytes=1", "threshold=1"}, {"--block-cycles", "0"});
+    EXPECT_GT(blocks["counters"]["stream.starved"], 2 * 26 * 17);
+    EXPECT_EQ(blocks["cycles"], ticks["cycles"]);
+    EXPECT_EQ(blocks["counters"], ticks["counters"]);
+}
+
 TEST_F(Lines, StallFromTheOutputPortBackToTheInputPort) {
     patches(200, 120, 4);
     const Json calm =
