@@ -10,6 +10,7 @@
 #include "slicebank/workloads/edges/edges.hpp"
 #include "slicebank/workloads/hough/hough.hpp"
 #include "slicebank/workloads/kinematics/kinematics.hpp"
+#include "slicebank/workloads/lines/lines.hpp"
 #include "slicebank/workloads/threshold/threshold.hpp"
 #include "slicebank/workloads/traffic/traffic.hpp"
 #include "slicebank/workloads/transpose/transpose.hpp"
@@ -27,9 +28,9 @@ std::vector<std::string> Workload::devices() const {
 }
 
 const std::vector<Workload>& workloads() {
-    static const std::vector all{hough::workload(),     edges::workload(),   transpose::workload(),
-                                 threshold::workload(), traffic::workload(), kinematics::workload(),
-                                 dct::workload(),       datapath::workload()};
+    static const std::vector all{hough::workload(),      threshold::workload(), edges::workload(),
+                                 kinematics::workload(), dct::workload(),       lines::workload(),
+                                 datapath::workload(),   traffic::workload(),   transpose::workload()};
     return all;
 }
 

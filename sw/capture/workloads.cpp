@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "../dct_gpu.hpp"
 #include "../edges_gpu.hpp"
 #include "../edges_reference.hpp"
 #include "../hough_gpu.hpp"

@@ -36,7 +36,7 @@ protected:
 };
 
 TEST_F(NativeRun, ChecksItsResultsAndHasSecondsButNoCycles) {
-    for (const char* workload : {"hough", "edges"}) {
+    for (const char* workload : {"hough", "edges", "lines"}) {
         const Finished native = on_cuda(workload);
         ASSERT_EQ(native.status, 0) << native.err;
         const Document report = Document::parse(native.out);

@@ -78,10 +78,10 @@ stream::Bytes Sequencer::full_slots(const Array::Output& slots) {
     return stream::bytes_of(both.first(slots[1].full() ? 2 : 1));
 }
 
-void Sequencer::read_votes(sw::Votes& votes) const {
+void read_votes(const Array& array, const Geometry& geometry, sw::Votes& votes) {
     for (int theta = 0; theta < sw::hough_angles; ++theta) {
-        for (int rho = geometry_.least_rho; rho <= geometry_.most_rho; ++rho) {
-            votes.at({theta, rho}) = array_.peek(theta, geometry_.address_of(rho));
+        for (int rho = geometry.least_rho; rho <= geometry.most_rho; ++rho) {
+            votes.at({theta, rho}) = array.peek(theta, geometry.address_of(rho));
         }
     }
 }

@@ -14,6 +14,9 @@ namespace slicebank::hough {
 /// The lines in what a Sequencer gave, by theta and then rho.
 std::vector<sw::Line> lines_of(stream::Bytes results, const Geometry& geometry);
 
+/// Copies the RAMs' counts into `votes`, taking no cycle.
+void read_votes(const Array& array, const Geometry& geometry, sw::Votes& votes);
+
 /// What surrounds the array: it supplies a point a clock, or an address to clear, and passes the lines on.
 /// Its item is a sw::Point, and a line leaves as its slot's word.
 class Sequencer final : public stream::Core {
@@ -37,11 +40,12 @@ public:
 
     const Array& array() const { return array_; }
 
-    /// Copies the RAMs' counts into `votes`, taking no cycle.
-    void read_votes(sw::Votes& votes) const;
+    void read_votes(sw::Votes& votes) const { hough::read_votes(array_, geometry_, votes); }
+
+    /// The words of those that hold a line.
+    static stream::Bytes full_slots(const Array::Output& slots);
 
 private:
-    static stream::Bytes full_slots(const Array::Output& slots);
     void supply(std::size_t step, stream::Bytes item, Array::Input& input) const;
 
     Geometry geometry_;

@@ -7,6 +7,9 @@
 namespace slicebank::stream {
 namespace {
 
+/// Behind a slow port the core then works in stretches, which simulate far faster than single edges.
+constexpr std::size_t watermark_bytes = 256;
+
 /// Two bursts, so that one fills while the other moves.
 ByteFifo fifo_for(const axi::Stream& stream) {
     constexpr std::size_t usual_bytes = 4096;
@@ -41,7 +44,7 @@ void Mover::drive(axi::Bus& bus) const {
 
     if (most_edges_ahead() == 0 && is_in_step() && ahead_.edges > 0) {
         static constexpr std::array<std::uint8_t, 1024> nothing{};
-        core_.settle((is_starved() ? Bytes(nothing) : items_.contents()).first(ahead_.item_bytes));
+        core_.settle((lacks_item() ? Bytes(nothing) : items_.contents()).first(ahead_.item_bytes));
     }
 }
 
@@ -50,8 +53,8 @@ void Mover::tick(const axi::Bus& bus) {
         step_core();
     } else if (next().edges > 0) {
         ++(is_starved() ? starved_ : blocked_);
-        if (is_starved() && reader_.bytes_left() == 0 && pass_ == options_.passes)
-            throw std::logic_error("a core wants more than its input");
+        refilling_ = refilling_ || lacks_item();
+        if (lacks_item() && has_read_all()) throw std::logic_error("a core wants more than its input");
     }
 
     if (reader_.tick(bus)) items_.push(Bytes(reader_.word()).first(reader_.word_place().bytes));
@@ -59,6 +62,7 @@ void Mover::tick(const axi::Bus& bus) {
         reader_ = axi::StreamReader(options_.input);
         ++pass_;
     }
+    if (items_.size() >= watermark_bytes || has_read_all()) refilling_ = false;
     if (bus.w.fires()) results_.pop(writer_.word_place().bytes);
     writer_.tick(bus);
 

@@ -44,7 +44,9 @@ public:
 
 private:
     Core::Stretch next() const { return is_in_step() ? ahead_ : block_; }
-    bool is_starved() const { return items_.size() < next().item_bytes; }
+    bool is_starved() const { return next().item_bytes > 0 && (refilling_ || lacks_item()); }
+    bool lacks_item() const { return items_.size() < next().item_bytes; }
+    bool has_read_all() const { return reader_.bytes_left() == 0 && pass_ == options_.passes; }
     bool is_blocked() const { return results_.room() < most_result_bytes_; }
     bool is_enabled() const { return next().edges > 0 && !is_starved() && !is_blocked(); }
     std::uint64_t most_edges_ahead() const;
@@ -57,6 +59,8 @@ private:
     axi::StreamReader reader_;
     std::uint64_t pass_ = 1;
     ByteFifo items_;
+    /// From when the core runs dry until the FIFO is back at its watermark.
+    bool refilling_ = true;
     ByteFifo results_;
     axi::StreamWriter writer_;
 
