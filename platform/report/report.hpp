@@ -50,8 +50,16 @@ struct Report {
         std::uint64_t excessive() const { return wavefronts - ideal; }
     };
 
-    /// One warp's access that conflicts, in the terms of `slicebank banks`.
+    /// One warp's access, in the terms of `slicebank banks`.
     struct Conflict {
+        /// A lane at one of its banks. Passes count from 1.
+        struct Visit {
+            unsigned lane;
+            unsigned bank;
+            unsigned pass;
+            bool collides;
+        };
+
         std::string op;
         unsigned bytes;
         /// Empty for a lane that is inactive.
@@ -59,6 +67,7 @@ struct Report {
         std::optional<std::int64_t> stride_bytes;
         /// Lines of text, with a drawing.
         std::string explanation;
+        std::vector<Visit> visits = {};
     };
 
     struct SourceLine {
@@ -69,7 +78,16 @@ struct Report {
         std::uint64_t conflict_cycles;
         /// Machine code makes one wide access of several of the PTX's.
         bool fused = false;
+        /// Its first access, if none conflicts.
         std::optional<Conflict> worst = std::nullopt;
+    };
+
+    /// A file that `source_lines` name.
+    struct Source {
+        std::string file;
+        std::string text;
+        /// Why there is no text, or why it may not be what was compiled.
+        std::string caveat = {};
     };
 
     /// What simulating a kernel tells beyond its time.
@@ -164,6 +182,8 @@ struct Report {
     /// Those that access shared memory, the most excessive first.
     std::vector<SourceLine> source_lines;
     std::vector<std::uint64_t> bank_accesses;
+    /// If files are wanted.
+    std::vector<Source> sources;
 
     // Only a user's program has these. Its `mismatch` says how it failed.
     std::vector<std::string> program;
