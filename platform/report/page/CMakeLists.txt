@@ -1,0 +1,16 @@
+# What report.html is made of. The program reads these files from share/slicebank/page when it writes a page.
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+target_include_directories(slicebank_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+
+set(data ${PROJECT_BINARY_DIR}/share/slicebank)
+file(MAKE_DIRECTORY ${data})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${data}/page SYMBOLIC)
+configure_file(${CHART_JS} ${data}/chart.min.js COPYONLY)
+install(DIRECTORY ./ DESTINATION share/slicebank/page PATTERN CMakeLists.txt EXCLUDE)
+install(FILES ${data}/chart.min.js DESTINATION share/slicebank)
+
+# A GPU's page quotes the kernels.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sw ${data}/kernels SYMBOLIC)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sw/*.cu ${PROJECT_SOURCE_DIR}/sw/*.hpp)
+install(FILES ${kernels} DESTINATION share/slicebank/kernels)
