@@ -1,53 +1,230 @@
+// The page of one run.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <boost/archive/iterators/xml_escape.hpp>
 #include <fmt/core.h>
 
+#include "slicebank/report/gpu_view.hpp"
+#include "slicebank/report/layout.hpp"
+#include "slicebank/report/page.hpp"
 #include "slicebank/report/report.hpp"
 
 namespace slicebank {
 namespace {
 
-namespace iterators = boost::archive::iterators;
-
-std::string escaped(const std::string& text) {
-    using Escape = iterators::xml_escape<const char*>;
-    return {Escape(text.data()), Escape(text.data() + text.size())};
+double part_of(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
 }
 
-std::string base64(const std::string& bytes) {
+Json picture_view(const std::string& name, const std::string& bytes) {
+    namespace iterators = boost::archive::iterators;
     using Encode = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-    return std::string(Encode(bytes.data()), Encode(bytes.data() + bytes.size()))
-        .append((3 - bytes.size() % 3) % 3, '=');
+    std::string base64(Encode(bytes.data()), Encode(bytes.data() + bytes.size()));
+    base64.append((3 - bytes.size() % 3) % 3, '=');
+    return {{"name", name}, {"type", name.ends_with(".svg") ? "svg+xml" : "png"}, {"base64", base64}};
 }
 
-constexpr std::string_view page = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<title>{0}</title>
-<style>
-body {{ font-family: sans-serif; margin: 2em; }}
-figure {{ display: inline-block; margin: 0 1em 1em 0; vertical-align: top; }}
-img {{ max-width: min(90vw, 720px); }}
-</style>
-<h1>{0}</h1>
-<pre>{1}</pre>
-{2}</html>
-)";
+std::string result_text(const Report::Result& result) {
+    const std::string unit = result.unit.empty() ? "" : fmt::format(" {}", result.unit);
+    if (const auto* whole = std::get_if<std::int64_t>(&result.value)) return with_separators(*whole) + unit;
+    const auto* real = std::get_if<double>(&result.value);
+    if (real == nullptr) return to_string(result.value) + unit;
+    return result.unit == "MB/s" ? figure_text(*real * 1e6, "B/s") : figure_text(*real, result.unit);
+}
+
+Json headline_tiles(const Report& report) {
+    Json tiles;
+    const auto add = [&](std::string_view name, const std::string& text, const std::string& hint) {
+        tiles.push_back({{"name", name}, {"text", text}, {"hint", hint}});
+    };
+    add("Time", figure_text(report.seconds, "s"), report.cycles ? "simulated" : "measured on this machine");
+    if (report.cycles)
+        add("Cycles", with_separators(*report.cycles), fmt::format("at {} MHz", report.clock_mhz));
+    if (const auto& energy = report.energy) {
+        const std::string basis = fmt::format("basis: {}", name_of(energy->basis()));
+        add("Power", figure_text(energy->watts(energy->joules()), "W"), basis);
+        add("Energy", figure_text(energy->joules(), "J"), basis);
+    }
+    const auto limit = std::ranges::find(report.results, "limit", &Report::Result::name);
+    const auto stall = std::ranges::find_if(report.warp_cycles, [](const Report::Share& share) {
+        return share.name != "issuing" && share.fraction > 0;
+    });
+    if (limit != report.results.end()) {
+        add("Limited by", to_string(limit->value), "");
+    } else if (stall != report.warp_cycles.end()) {
+        add("Largest stall", stall->name, fmt::format("{} of warp cycles", percent_text(stall->fraction)));
+    }
+    return tiles;
+}
+
+Json verdict_tags(const Report& report) {
+    Json tags;
+    const auto add = [&](bool is_good, std::string_view if_good, std::string_view if_bad) {
+        tags.push_back({{"tone", is_good ? "good" : "bad"}, {"text", is_good ? if_good : if_bad}});
+    };
+    if (report.program.empty()) {
+        add(!report.mismatch, "equals the CPU reference", "differs from the CPU reference");
+    } else {
+        add(!report.mismatch, "the program ended well", "the program failed");
+    }
+    if (!report.resources.empty()) add(report.misfits.empty(), "fits the device", "does not fit");
+    for (const auto& [name, value] : report.settings)
+        tags.push_back({{"tone", ""}, {"text", fmt::format("{}={}", name, to_string(value))}});
+    return tags;
+}
+
+Json alerts(const Report& report) {
+    Json all;
+    const auto add = [&](bool is_fault, const std::string& text) {
+        all.push_back({{"tone", is_fault ? "bad" : "warning"}, {"text", text}});
+    };
+    if (report.mismatch) add(true, *report.mismatch);
+    for (const std::string& misfit : report.misfits)
+        add(true, fmt::format("The design does not fit: {}.", misfit));
+    for (const Report::Finding& finding : report.findings) add(finding.is_fault, finding.message);
+    return all;
+}
+
+Json power_bars(const Report& report) {
+    if (!report.energy) return {};
+    const Energy& energy = *report.energy;
+    Json view;
+    for (const auto& [name, joules] : energy.parts()) {
+        const double share = part_of(joules, energy.joules());
+        view["bars"].push_back(
+            bar_view(name, figure_text(energy.watts(joules), "W"), share, percent_text(share)));
+    }
+    return view;
+}
+
+Json resource_bars(const Report& report) {
+    Json view;
+    for (const auto& [resource, used, available] : report.resources) {
+        const double share = static_cast<double>(used) / std::max(static_cast<double>(available), 0.5);
+        view["bars"].push_back(bar_view(
+            resource.description, fmt::format("{} of {}", with_separators(used), with_separators(available)),
+            share, percent_text(share)));
+    }
+    return view;
+}
+
+/// A count of cycles whose name says that something was held up. Those of single ports are in their totals.
+bool is_stall(const Counter& counter) {
+    constexpr std::array words{"stall", "wait", "starved", "blocked", "barrier", "idle"};
+    return counter.unit.ends_with("cycles") && !counter.name.starts_with("axi.hp") &&
+           std::ranges::any_of(
+               words, [&](const char* word) { return counter.name.find(word) != std::string::npos; });
+}
+
+Json warp_stall_bars(const Report& report) {
+    Json view{{"caption", "Shares of the cycles of all resident warps."}};
+    for (const auto& [name, fraction] : report.warp_cycles) {
+        const auto counter = report.counters.find({fmt::format("stall.{}", name)});
+        if (fraction > 0)
+            view["bars"].push_back(
+                bar_view(name, percent_text(fraction), fraction,
+                         counter == report.counters.end() ? "" : counter->first.description));
+    }
+    return view;
+}
+
+Json stall_bars(const Report& report) {
+    if (!report.cycles) return {};
+    if (!report.warp_cycles.empty()) return warp_stall_bars(report);
+    std::vector<std::pair<Counter, std::uint64_t>> stalls(report.counters.begin(), report.counters.end());
+    std::erase_if(stalls, [](const auto& entry) { return !is_stall(entry.first) || entry.second == 0; });
+    if (stalls.empty()) return {{"caption", "No stall was counted."}};
+
+    std::ranges::stable_sort(stalls, std::greater{}, [](const auto& entry) { return entry.second; });
+    const auto whole = static_cast<double>(std::max(*report.cycles, stalls.front().second));
+    Json view{{"caption", "Cycles, summed over ports or processors. Reasons can overlap."}};
+    for (const auto& [counter, cycles] : stalls)
+        view["bars"].push_back(bar_view(counter.name, with_separators(cycles),
+                                        static_cast<double>(cycles) / whole,
+                                        fmt::format("cycles {}", counter.description)));
+    return view;
+}
+
+/// From the counters axi.PORT.read_bytes and axi.PORT.write_bytes.
+Json port_bars(const Report& report) {
+    constexpr std::string_view prefix = "axi.";
+    const double seconds = part_of(static_cast<double>(report.cycles.value_or(0)), report.clock_mhz * 1e6);
+    std::vector<std::pair<std::string, double>> rates;
+    double most = 0;
+    for (const auto& [counter, bytes] : report.counters) {
+        if (!counter.name.starts_with("axi.hp")) continue;
+        const std::string_view port =
+            counter.name.substr(prefix.size(), counter.name.rfind('.') - prefix.size());
+        for (const std::string_view way : {"read", "write"}) {
+            if (counter.name != fmt::format("{}{}.{}_bytes", prefix, port, way)) continue;
+            rates.emplace_back(fmt::format("{} {}", port, way), part_of(static_cast<double>(bytes), seconds));
+            most = std::max(most, rates.back().second);
+        }
+    }
+    Json view;
+    for (const auto& [name, rate] : rates)
+        view["bars"].push_back(bar_view(name, figure_text(rate, "B/s"), part_of(rate, most)));
+    return view;
+}
+
+/// For power.js.
+Json power_windows_data(const Report& report) {
+    const auto seconds = [&](std::uint64_t cycle) {
+        return static_cast<double>(cycle) / (report.clock_mhz * 1e6);
+    };
+    Json windows;
+    for (const auto& [phase, first_cycle, cycles, watts] : report.power_windows)
+        windows.push_back({{"phase", phase},
+                           {"start", seconds(first_cycle)},
+                           {"end", seconds(first_cycle + cycles)},
+                           {"watts", watts}});
+    return windows;
+}
 
 }  // namespace
 
 std::string to_html(const Report& report, std::span<const File> files) {
-    std::string pictures;
+    Json view{{"command", report.program.empty() ? "run" : "cuda"},
+              {"subject", report.program.empty()
+                              ? report.workload
+                              : std::filesystem::path(report.program.front()).filename().string()},
+              {"device", report.device},
+              {"input", report.input},
+              {"tags", verdict_tags(report)},
+              {"alerts", alerts(report)},
+              {"tiles", headline_tiles(report)},
+              {"notes", report.notes},
+              {"power", power_bars(report)},
+              {"resources", resource_bars(report)},
+              {"stalls", stall_bars(report)},
+              {"ports", port_bars(report)},
+              {"has_windows", !report.power_windows.empty()},
+              {"gpu", gpu_view(report)}};
+    if (!report.input_picture.empty())
+        view["gallery"]["pictures"].push_back(picture_view("input", report.input_picture));
     for (const File& file : files) {
-        if (file.preview.empty()) continue;
-        pictures += fmt::format(
-            "<figure><img alt=\"{0}\" "
-            "src=\"data:image/{2};base64,{1}\"><figcaption>{0}</figcaption></figure>\n",
-            escaped(file.name), base64(file.preview), file.name.ends_with(".svg") ? "svg+xml" : "png");
+        if (!file.preview.empty())
+            view["gallery"]["pictures"].push_back(picture_view(file.name, file.preview));
     }
-    return fmt::format(page, escaped(report.workload + " on " + report.device),
-                       escaped(to_text(report) + report.mismatch.value_or("")), pictures);
+    for (const Report::Result& result : report.results)
+        view["results"]["pairs"].push_back(
+            {{"name", result.name}, {"text", result_text(result)}, {"hint", ""}});
+    for (const auto& [counter, count] : report.counters)
+        view["counters"]["pairs"].push_back(
+            {{"name", counter.name},
+             {"text", with_separators(count)},
+             {"hint", fmt::format("{}: {}", counter.unit, counter.description)}});
+
+    Page page{fmt::format("{} on {}", view["subject"].get<std::string>(), report.device), "run.html",
+              std::move(view)};
+    if (!report.power_windows.empty()) {
+        page.scripts = {"power.js"};
+        page.data = script_json(power_windows_data(report));
+    }
+    return render(page);
 }
 
 }  // namespace slicebank

@@ -29,7 +29,7 @@ Json json_of(const Report::SourceLine& line) {
     json.update(json_of(line.shared));
     json["conflict_cycles"] = line.conflict_cycles;
     json["fused"] = line.fused;
-    if (!line.worst) return json;
+    if (!line.worst || line.shared.excessive() == 0) return json;
     Json& worst = json["worst"] = {{"op", line.worst->op}, {"bytes", line.worst->bytes}};
     for (const auto& address : line.worst->addresses)
         worst["addresses"].push_back(address ? Json(*address) : Json());

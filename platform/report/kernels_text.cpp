@@ -94,7 +94,7 @@ std::string line_table(std::span<const Report::SourceLine> lines, std::size_t mo
 std::string drawings(std::span<const Report::SourceLine> lines) {
     std::string text;
     for (const Report::SourceLine& line : lines.first(std::min(lines.size(), most_drawings))) {
-        if (line.worst)
+        if (line.worst && line.shared.excessive() > 0)
             text +=
                 fmt::format("\nThe worst warp of {}:{}\n{}", line.file, line.line, line.worst->explanation);
     }
@@ -111,7 +111,7 @@ std::string kernels_text(const Report& report) {
     if (!report.source_lines.empty())
         text += fmt::format(
             "\n{}", line_table(report.source_lines, in_full ? most_lines_of_a_program : most_source_lines));
-    return text + drawings(report.source_lines) + "\n";
+    return text + (in_full ? drawings(report.source_lines) : "") + "\n";
 }
 
 std::string findings_text(const Report& report) {

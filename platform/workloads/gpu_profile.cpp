@@ -6,6 +6,8 @@
 
 #include "slicebank/devices/gpu.hpp"
 #include "slicebank/gpu/gpu.hpp"
+#include "slicebank/report/layout.hpp"
+#include "slicebank/workloads/conflicts.hpp"
 
 namespace slicebank {
 namespace {
@@ -36,6 +38,27 @@ void GpuProfile::note_rewritten_lines(const gpu::ptx::Kernel& kernel) {
     }
 }
 
+void GpuProfile::Window::absorb(const Window& next) {
+    if (kernel != next.kernel) kernel.reset();
+    cycles += next.cycles;
+    for (const auto& [counter, count] : next.counts) counts[counter] += count;
+}
+
+// Windows join in pairs when there are many, so a million launches take no more room than a few hundred.
+void GpuProfile::add_window(Window launch) {
+    constexpr std::size_t most_windows = 256;
+    if (!windows_.empty() && windows_.back().counts.at(gpu::launches) < launches_a_window_)
+        return windows_.back().absorb(launch);
+    if (windows_.size() == most_windows) {
+        std::vector<Window> pairs;
+        for (std::size_t i = 0; i < most_windows; i += 2)
+            pairs.emplace_back(windows_[i]).absorb(windows_[i + 1]);
+        windows_ = std::move(pairs);
+        launches_a_window_ *= 2;
+    }
+    windows_.push_back(std::move(launch));
+}
+
 std::size_t GpuProfile::add(const gpu::Grid& grid, std::uint64_t cycles, const Counts& counts) {
     const gpu::ptx::Kernel& code = *grid.launch.kernel;
     auto kernel = std::ranges::find(kernels_, code.name, &Kernel::name);
@@ -50,7 +73,9 @@ std::size_t GpuProfile::add(const gpu::Grid& grid, std::uint64_t cycles, const C
         const auto& [file, line] = code.source_lines[i];
         if (grid.shared_use[i].requests > 0) lines_[{file, line}] += grid.shared_use[i];
     }
-    return static_cast<std::size_t>(kernel - kernels_.begin());
+    const auto index = static_cast<std::size_t>(kernel - kernels_.begin());
+    add_window({index, cycles, counts});
+    return index;
 }
 
 void GpuProfile::account(Report& report, const Device& device, const Counts& totals) const {
@@ -75,12 +100,23 @@ void GpuProfile::account(Report& report, const Device& device, const Counts& tot
                              .occupancy_limit = std::string(occupancy.limit),
                              .warp_cycles = where_cycles_went(counts)}});
     }
+    std::uint64_t first_cycle = 0;
+    for (const auto& [kernel, cycles, counts] : windows_) {
+        constexpr std::size_t longest_name = 40;
+        const Energy energy = gpu_device::energy(device, counts, config.seconds_of(cycles));
+        report.power_windows.push_back(
+            {kernel ? shortened(kernels_[*kernel].name, longest_name) : "several kernels", first_cycle,
+             cycles, energy.watts(energy.joules())});
+        first_cycle += cycles;
+    }
     for (const auto& [place, use] : lines_) {
         report.source_lines.push_back({place.first,
                                        place.second,
                                        {use.requests, use.wavefronts, use.ideal},
                                        use.conflict_cycles,
                                        fused_lines_.contains(place)});
+        if (use.worst.lanes != 0)
+            report.source_lines.back().worst = conflict_of(use.worst, config.banks, device.name());
         if (use.excessive() > 0 && rolled_lines_.contains(place)) {
             report.notes.push_back(
                 fmt::format("{}:{} is in a loop that ptxas may unroll and fuse, so a card may count less. "

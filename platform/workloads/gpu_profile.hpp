@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -22,11 +23,6 @@ public:
     /// Fills in cycles, time, counters, power, kernels and source lines. `totals` are all launches' counts.
     void account(Report& report, const Device& device, const Counts& totals) const;
 
-    /// Of one of the report's source lines.
-    const gpu::SharedRequest& worst_request(const std::string& file, unsigned line) const {
-        return lines_.at({file, line}).worst;
-    }
-
 private:
     struct Kernel {
         std::string name;
@@ -36,12 +32,25 @@ private:
         Counts counts;
     };
 
+    /// Neighbouring launches, for the power over time.
+    struct Window {
+        /// Empty if they are of several.
+        std::optional<std::size_t> kernel;
+        std::uint64_t cycles;
+        Counts counts;
+
+        void absorb(const Window& next);
+    };
+
     /// A file and a line.
     using Place = std::pair<std::string, unsigned>;
 
     void note_rewritten_lines(const gpu::ptx::Kernel& kernel);
+    void add_window(Window launch);
 
     std::vector<Kernel> kernels_;
+    std::vector<Window> windows_;
+    std::uint64_t launches_a_window_ = 1;
     std::map<Place, gpu::SharedUse> lines_;
     std::set<Place> fused_lines_;
     std::set<Place> rolled_lines_;

@@ -7,6 +7,7 @@
 #include "slicebank/io/installation.hpp"
 #include "slicebank/sw/cuda_gpu.hpp"
 #include "slicebank/workloads/gpu_profile.hpp"
+#include "slicebank/workloads/kernel_sources.hpp"
 #include "slicebank/workloads/simulated_gpu.hpp"
 
 namespace slicebank {
@@ -60,6 +61,9 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
     profile.account(report, job.device, gpu.design().counts());
     report.bank_accesses = gpu.model().accesses_by_bank();
     report.simulation_cpu_seconds = gpu.cpu_seconds();
+    if (job.wants_files)
+        add_sources(report,
+                    [](const std::string& file) { return read_source(data_folder() / "kernels" / file); });
 }
 
 void show_gpu_design(const std::string& workload, const std::function<void(const Design&)>& inspect) {

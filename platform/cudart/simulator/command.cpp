@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "slicebank/core/output_file.hpp"
 #include "slicebank/cudart/program_file.hpp"
 #include "slicebank/cudart/server.hpp"
+#include "slicebank/explore/report_folder.hpp"
 #include "slicebank/explore/run.hpp"
 #include "slicebank/report/layout.hpp"
+#include "slicebank/workloads/kernel_sources.hpp"
 
 namespace slicebank::cudart {
 namespace {
+
+namespace fs = std::filesystem;
 
 using Setting = slicebank::Parameter;
 
@@ -22,8 +27,6 @@ const Setting cycle_limit{"cycle_limit", "cycles", "a launch that runs longer is
                           Setting::Integer{1, 1'000'000'000'000}, std::int64_t{100'000'000}};
 const std::vector all_settings{&counts, &cycle_limit};
 
-const std::array<std::string, 2> report_names{"report.json", "report.html"};
-
 Device simulated_gpu(const std::string& name) {
     Device device = Device::load(name);
     if (device.kind() != DeviceKind::gpu)
@@ -32,17 +35,26 @@ Device simulated_gpu(const std::string& name) {
     return device;
 }
 
-void refuse_clashes(const Request& request, const Device& device, const std::filesystem::path& program) {
-    std::vector<std::filesystem::path> kept{program, device.file()};
-    if (request.out) {
-        for (const std::string& name : report_names) {
-            for (const std::filesystem::path& input : kept) refuse_overwriting(input, *request.out / name);
-            kept.push_back(*request.out / name);
-        }
+/// Source lines name their files without the folder.
+Report::Source source_named(const std::string& name, const Card& card, const fs::path& program) {
+    const auto ptx = std::ranges::find(card.ptx_files(), name, &File::name);
+    if (ptx != card.ptx_files().end()) return {name, ptx->bytes};
+    std::set<fs::path> paths;
+    for (const fs::path path : card.source_paths()) {
+        if (path.filename() == name) paths.insert(path.lexically_normal());
     }
-    if (!request.waveform) return;
-    for (const std::filesystem::path& other : kept) refuse_overwriting(other, request.waveform->file);
-    OutputFile::check_writable(request.waveform->file);
+    if (paths.empty()) return {name, "", "The program does not say where this source is."};
+    if (paths.size() > 1)
+        return {name, "",
+                "The source is not shown, as the program has several files of this name. Their lines are "
+                "summed."};
+
+    Report::Source source = read_source(*paths.begin());
+    std::error_code unknown;
+    if (source.caveat.empty() &&
+        fs::last_write_time(*paths.begin(), unknown) > fs::last_write_time(program, unknown))
+        source.caveat = "The source is newer than the program, so its lines may have moved.";
+    return source;
 }
 
 /// There is no reference but the program's own checks.
@@ -64,7 +76,7 @@ Result run_program(const Request& request) {
     Device device = simulated_gpu(request.device.value_or(default_device));
     Settings settings("cuda", all_settings);
     for (const std::string& assignment : request.assignments) assign(settings, device, assignment);
-    const std::filesystem::path file = find_program(request.command.front());
+    const fs::path file = find_program(request.command.front());
     Report report{.workload = "cuda",
                   .device = device.name(),
                   .input = fmt::format("{}", fmt::join(request.command, " ")),
@@ -73,9 +85,11 @@ Result run_program(const Request& request) {
     for (const Settings::Entry& entry : settings.entries())
         report.settings.emplace_back(entry.parameter->name, *entry.value);
     add_overridden_constants(report, device);
-    std::optional<OutputFolder> folder;
-    if (request.out) folder.emplace(*request.out, report_names);
-    refuse_clashes(request, device, file);
+    const ReportFolder folder({request.out,
+                               {},
+                               {file, device.file()},
+                               request.waveform ? std::optional(request.waveform->file) : std::nullopt});
+    if (request.waveform) OutputFile::check_writable(request.waveform->file);
 
     Server server;
     std::optional<Program> program;
@@ -99,12 +113,9 @@ Result run_program(const Request& request) {
     if (request.waveform && report.counters.at(gpu::launches) < request.traced_launch)
         report.notes.push_back(
             fmt::format("There is no waveform, because there was no launch {}.", request.traced_launch));
-    if (folder) {
-        std::vector<File> files = card.ptx_files();
-        files.push_back({report_names[0], to_json(report)});
-        files.push_back({report_names[1], to_html(report, {})});
-        folder->write(files);
-    }
+    if (request.out)
+        add_sources(report, [&](const std::string& name) { return source_named(name, card, file); });
+    folder.write(report, card.ptx_files());
     return {std::move(report), ending.status, refusal};
 }
 

@@ -5,10 +5,10 @@
 #include "slicebank/gpu/banks/rules.hpp"
 #include "slicebank/report/report.hpp"
 
-namespace slicebank::cudart {
+namespace slicebank {
 
-/// A request that conflicts, drawn and explained as `slicebank banks` would.
+/// A request, drawn and explained as `slicebank banks` would.
 Report::Conflict conflict_of(const gpu::SharedRequest& request, const gpu::BankLayout& layout,
                              const std::string& device);
 
-}  // namespace slicebank::cudart
+}  // namespace slicebank

@@ -1,5 +1,6 @@
-#include "slicebank/cudart/conflicts.hpp"
+#include "slicebank/workloads/conflicts.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -9,7 +10,7 @@
 #include "slicebank/core/logic.hpp"
 #include "slicebank/report/layout.hpp"
 
-namespace slicebank::cudart {
+namespace slicebank {
 namespace {
 
 /// A warp that spans several rows of a block has its stride within each row, or from row to row.
@@ -37,14 +38,30 @@ void name_stride_of_rows(Report::Conflict& conflict, const gpu::SharedRequest& r
     conflict.explanation += "The addresses have no regular stride.\n";
 }
 
+std::vector<Report::Conflict::Visit> visits_of(const banks::Analysis& analysis) {
+    std::vector<Report::Conflict::Visit> visits;
+    for (const unsigned lane : banks::lanes_in(analysis.request.lanes)) {
+        for (const unsigned bank : analysis.banks_of(lane)) {
+            const bool collides =
+                std::ranges::any_of(analysis.collisions, [&](const banks::Collision& collision) {
+                    return bit(collision.lanes, lane) && std::ranges::binary_search(collision.banks, bank);
+                });
+            visits.push_back({lane, bank, analysis.passes_of(lane).back(), collides});
+        }
+    }
+    return visits;
+}
+
 }  // namespace
 
 Report::Conflict conflict_of(const gpu::SharedRequest& request, const gpu::BankLayout& layout,
                              const std::string& device) {
     constexpr std::array operations{"ld", "st", "atom"};
+    const banks::Answer answer{device, {request, layout}};
     Report::Conflict conflict{.op = operations.at(static_cast<std::size_t>(request.access)),
                               .bytes = request.bytes,
-                              .explanation = banks::to_text({device, {request, layout}})};
+                              .explanation = banks::to_text(answer),
+                              .visits = visits_of(answer.analysis)};
     for (unsigned lane = 0; lane < gpu::warp_size; ++lane)
         conflict.addresses.push_back(bit(request.lanes, lane) ? std::optional(request.addresses[lane])
                                                               : std::nullopt);
@@ -56,4 +73,4 @@ Report::Conflict conflict_of(const gpu::SharedRequest& request, const gpu::BankL
     return conflict;
 }
 
-}  // namespace slicebank::cudart
+}  // namespace slicebank

@@ -1,0 +1,207 @@
+#include "slicebank/report/compare_table.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "slicebank/report/layout.hpp"
+#include "slicebank/report/page.hpp"
+
+namespace slicebank {
+namespace {
+
+using Run = CompareTable::Run;
+
+template <class Figure>
+const Run* least_by(const std::vector<Run>& runs, Figure figure) {
+    const Run* best = nullptr;
+    for (const Run& run : runs) {
+        const std::optional<double> value = run.*figure;
+        if (run.is_sound() && value && (best == nullptr || value < best->*figure)) best = &run;
+    }
+    return best;
+}
+
+/// A terminal need not know "µ".
+std::string plain_figure(std::optional<double> value, std::string_view unit) {
+    return value ? boost::replace_all_copy(figure_text(*value, unit), "µ", "u") : "-";
+}
+
+std::string or_dash(const std::string& text) {
+    return text.empty() ? "-" : text;
+}
+
+std::string use_text(const CompareTable::Use& use) {
+    return use.available ? fmt::format("{} of {}", with_separators(use.used), with_separators(*use.available))
+                         : with_separators(use.used);
+}
+
+std::string figures_text(const CompareTable& table) {
+    std::vector<Row> rows{{"Device", "time", "throughput", "power", "energy", "limit"}};
+    for (const Run& run : table.runs)
+        rows.push_back({run.device, plain_figure(run.seconds, "s"),
+                        run.throughput ? plain_figure(run.throughput->rate, run.throughput->unit) : "-",
+                        plain_figure(run.watts, "W"), plain_figure(run.joules, "J"), or_dash(run.limit)});
+    for (const CompareTable::Failure& failure : table.failures) rows.push_back({failure.device, "failed"});
+    return join(align(rows, "lrrrrw"));
+}
+
+std::string resources_text(const CompareTable& table) {
+    std::vector<Row> rows;
+    for (const Run& run : table.runs) {
+        Lines uses;
+        for (const CompareTable::Use& use : run.resources)
+            uses.push_back(fmt::format("{} {}", use_text(use), use.name));
+        if (!uses.empty()) rows.push_back({run.device, fmt::format("{}", fmt::join(uses, ", "))});
+    }
+    return rows.empty() ? "" : fmt::format("\nResources\n{}", join(align(rows, "lw"), "  "));
+}
+
+std::string trust_text(const CompareTable& table) {
+    std::vector<Row> rows{{"Trust", "cycles", "time, throughput", "power, energy", "resources"}};
+    for (const Run& run : table.runs)
+        rows.push_back({fmt::format("  {}", run.device), or_dash(run.cycles_trust.label),
+                        run.time_trust.label, run.power_trust.label, or_dash(run.resources_trust.label)});
+    std::vector<Row> reasons;
+    for (const std::string& reason : table.reasons()) reasons.push_back({"-", reason});
+    return fmt::format("\n{}\n{}", join(align(rows, "lllll")), join(align(reasons, "lw", " ")));
+}
+
+Json trust_view(const CompareTable::Trust& trust) {
+    return {{"label", trust.label},
+            {"tone", boost::replace_all_copy(trust.label, " ", "-")},
+            {"hint", trust.reason}};
+}
+
+/// A bar for each run that has the figure.
+template <class Figure>
+Json figure_bars(const CompareTable& table, std::string_view title, std::string_view unit, Figure figure_of) {
+    double most = 0;
+    for (const Run& run : table.runs)
+        most = std::max(most, std::optional<double>(figure_of(run)).value_or(0));
+    Json view{{"title", title}};
+    for (const Run& run : table.runs) {
+        if (const std::optional<double> value = figure_of(run))
+            view["bars"].push_back(bar_view(run.device, figure_text(*value, unit), *value / most));
+    }
+    return view;
+}
+
+Json run_view(const Run& run) {
+    const auto shown = [](std::optional<double> value, std::string_view unit) {
+        return value ? figure_text(*value, unit) : "";
+    };
+    Json view{
+        {"device", run.device}, {"description", run.description},      {"folder", run.folder},
+        {"limit", run.limit},   {"differs", run.mismatch.has_value()}, {"is_unfit", !run.misfits.empty()}};
+    const auto add = [&](const std::string& text, const CompareTable::Trust& trust) {
+        view["figures"].emplace_back(trust_view(trust))["text"] = text;
+    };
+    add(shown(run.seconds, "s"), run.time_trust);
+    add(run.cycles ? with_separators(*run.cycles) : "", run.cycles_trust);
+    add(run.throughput ? shown(run.throughput->rate, run.throughput->unit) : "",
+        run.throughput ? run.time_trust : CompareTable::Trust{});
+    add(shown(run.watts, "W"), run.power_trust);
+    add(shown(run.joules, "J"), run.power_trust);
+    view["resources"] = trust_view(run.resources_trust);
+    for (const CompareTable::Use& use : run.resources)
+        view["resources"]["uses"].push_back({{"name", use.name}, {"text", use_text(use)}});
+    return view;
+}
+
+}  // namespace
+
+bool CompareTable::differs() const {
+    return std::ranges::any_of(runs, [](const Run& run) { return run.mismatch.has_value(); });
+}
+
+const Run* CompareTable::fastest() const {
+    return least_by(runs, &Run::seconds);
+}
+
+const Run* CompareTable::thriftiest() const {
+    return least_by(runs, &Run::joules);
+}
+
+std::vector<std::string> CompareTable::reasons() const {
+    std::vector<std::pair<std::string, Lines>> devices_by_reason;
+    for (const Trust Run::*figure :
+         {&Run::cycles_trust, &Run::time_trust, &Run::power_trust, &Run::resources_trust}) {
+        for (const Run& run : runs) {
+            const std::string& reason = (run.*figure).reason;
+            if (reason.empty()) continue;
+            auto known =
+                std::ranges::find(devices_by_reason, reason, [](const auto& entry) { return entry.first; });
+            if (known == devices_by_reason.end()) known = devices_by_reason.insert(known, {reason, {}});
+            if (std::ranges::count(known->second, run.device) == 0) known->second.push_back(run.device);
+        }
+    }
+    Lines sentences;
+    for (const auto& [reason, devices] : devices_by_reason)
+        sentences.push_back(fmt::format("{}: {}", fmt::join(devices, ", "), reason));
+    return sentences;
+}
+
+std::vector<std::string> CompareTable::troubles() const {
+    Lines sentences;
+    for (const Run& run : runs) {
+        if (run.mismatch)
+            sentences.push_back(
+                fmt::format("{} differs from the CPU reference: {}", run.device, *run.mismatch));
+    }
+    for (const auto& [device, cause] : failures)
+        sentences.push_back(fmt::format("{} failed: {}", device, cause));
+    return sentences;
+}
+
+std::vector<std::string> CompareTable::misfits() const {
+    Lines sentences;
+    for (const Run& run : runs) {
+        for (const std::string& misfit : run.misfits)
+            sentences.push_back(fmt::format("The design does not fit {}: {}.", run.device, misfit));
+    }
+    return sentences;
+}
+
+std::string to_text(const CompareTable& table) {
+    const std::string title =
+        fmt::format("{}: {} {}", table.workload, table.input, fmt::join(table.assignments, " "));
+    std::string text = fmt::format("{}\n{}{}{}\n", join(wrap(title, screen_columns)), figures_text(table),
+                                   resources_text(table), trust_text(table));
+    if (const Run* best = table.fastest()) text += fmt::format("Least time: {}.\n", best->device);
+    if (const Run* best = table.thriftiest())
+        text += fmt::format("Least simulated energy: {}.\n", best->device);
+    for (const std::string& misfit : table.misfits()) text += join(wrap(misfit, screen_columns));
+    for (const Run& run : table.runs) {
+        if (run.mismatch)
+            text += fmt::format("The result on {} DIFFERS from the CPU reference.\n", run.device);
+    }
+    if (!table.differs()) text += "Each result equals the CPU reference.\n";
+    return text;
+}
+
+std::string to_html(const CompareTable& table) {
+    Json view{{"workload", table.workload},       {"input", table.input},
+              {"assignments", table.assignments}, {"troubles", table.troubles()},
+              {"misfits", table.misfits()},       {"notes", table.reasons()}};
+    const auto add_best = [&](std::string_view name, const Run& run, const std::string& figure,
+                              const CompareTable::Trust& trust) {
+        view["tiles"].push_back(
+            {{"name", name}, {"text", run.device}, {"hint", fmt::format("{}, {}", figure, trust.label)}});
+    };
+    if (const Run* best = table.fastest())
+        add_best("Least time", *best, figure_text(best->seconds, "s"), best->time_trust);
+    if (const Run* best = table.thriftiest())
+        add_best("Least simulated energy", *best, figure_text(best->joules.value(), "J"), best->power_trust);
+    for (const Json& chart : {figure_bars(table, "Time", "s", std::mem_fn(&Run::seconds)),
+                              figure_bars(table, "Power", "W", std::mem_fn(&Run::watts)),
+                              figure_bars(table, "Energy", "J", std::mem_fn(&Run::joules))}) {
+        if (chart.contains("bars")) view["charts"].push_back(chart);
+    }
+    for (const Run& run : table.runs) view["runs"].push_back(run_view(run));
+    return render({fmt::format("{}, compared", table.workload), "compare.html", std::move(view)});
+}
+
+}  // namespace slicebank

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "slicebank/report/json.hpp"
+#include "slicebank/report/report.hpp"
+
+namespace slicebank {
+
+/// What gpu.html shows: kernels, source and banks. Null for a run that launched no kernel.
+Json gpu_view(const Report& report);
+
+}  // namespace slicebank
