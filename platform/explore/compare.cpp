@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -151,6 +152,15 @@ void run_entrants(std::vector<Entrant>& entrants, const Workload& workload, cons
     }
 }
 
+/// A worker's warnings, such as of colliding RAM ports. Its word on a mismatch is told with the table.
+void pass_on_messages(const Entrant& entrant, const CompareTable::Run& run) {
+    std::istringstream lines(entrant.result.messages);
+    for (std::string line; std::getline(lines, line);) {
+        const std::string message = line.substr(line.find(' ') + 1);
+        if (message != run.mismatch) tell(fmt::format("{}: {}", run.device, message));
+    }
+}
+
 /// A cause that all devices share lies in the request, and is told once.
 Error failure_of_all(const std::vector<CompareTable::Failure>& failures) {
     std::vector<std::string> causes;
@@ -198,6 +208,7 @@ CompareResult compare_devices(const CompareRequest& request) {
         CompareTable::Run& run = table.runs.emplace_back(figures_of(report, entrant.device));
         run.folder = entrant.folder;
         add_trust(run, workload.name, entrant.device, report.value("/power/basis"_json_pointer, ""));
+        pass_on_messages(entrant, run);
         reports.push_back(std::move(report));
     }
     if (table.runs.empty()) throw failure_of_all(table.failures);

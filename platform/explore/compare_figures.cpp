@@ -62,13 +62,15 @@ std::vector<CompareTable::Use> resources_of(const Json& report, const Device& de
 }  // namespace
 
 CompareTable::Run figures_of(const Json& report, const Device& device) {
+    using Sentences = std::vector<std::string>;
     const Json results = report.value("results", Json::object());
     CompareTable::Run run{.device = device.name(),
                           .description = device.description(),
                           .seconds = report.at("seconds").get<double>(),
                           .resources = resources_of(report, device),
                           .limit = results.value("limit", largest_stall(report.at("counters"))),
-                          .misfits = report.value("misfits", std::vector<std::string>{})};
+                          .misfits = report.value("misfits", Sentences{}),
+                          .notes = report.value("notes", Sentences{})};
     run.throughput = throughput_of(results, run.seconds);
     if (report.contains("cycles")) run.cycles = report["cycles"].get<std::uint64_t>();
     if (report.contains("mismatch")) run.mismatch = report["mismatch"].get<std::string>();

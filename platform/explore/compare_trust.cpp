@@ -28,12 +28,10 @@ bool has_constant(const Device& device, Test test) {
 std::optional<Trust> validated(const Json& figures, const std::string& figure) {
     if (!figures.contains(figure)) return std::nullopt;
     const auto label = figures[figure].get<std::string>();
-    return Trust{
-        label, fmt::format("the {} {} See 'slicebank validate {}'.", figure,
-                           label == "calibrated" ? "was fitted to outside figures, so agreeing with them is "
-                                                   "no evidence."
-                                                 : "has an outside figure that set nothing, and may miss it.",
-                           figures.at("topic").get<std::string>())};
+    const char* meaning =
+        label == "calibrated" ? "went into the model" : "played no part in the model, which may miss them";
+    return Trust{label, fmt::format("outside figures for the {} {}. See 'slicebank validate {}'.", figure,
+                                    meaning, figures.at("topic").get<std::string>())};
 }
 
 /// Of a device whose timing is approximate, with no outside figure for this workload.

@@ -24,6 +24,27 @@ const Run* least_by(const std::vector<Run>& runs, Figure figure) {
     return best;
 }
 
+/// Adds each sentence once, after the devices of the runs that have it.
+void add_by_devices(Lines& all, const std::vector<Run>& runs,
+                    const std::function<Lines(const Run&)>& sentences_of) {
+    for (const Run& run : runs) {
+        for (const std::string& sentence : sentences_of(run)) {
+            Lines devices;
+            for (const Run& other : runs) {
+                if (std::ranges::count(sentences_of(other), sentence) > 0) devices.push_back(other.device);
+            }
+            std::string line = fmt::format("{}: {}", fmt::join(devices, ", "), sentence);
+            if (!sentence.empty() && std::ranges::count(all, line) == 0) all.push_back(std::move(line));
+        }
+    }
+}
+
+std::string list_text(const Lines& sentences) {
+    std::vector<Row> rows;
+    for (const std::string& sentence : sentences) rows.push_back({"-", sentence});
+    return rows.empty() ? "" : fmt::format("\n{}", join(align(rows, "lw", " ")));
+}
+
 /// A terminal need not know "µ".
 std::string plain_figure(std::optional<double> value, std::string_view unit) {
     return value ? boost::replace_all_copy(figure_text(*value, unit), "µ", "u") : "-";
@@ -64,9 +85,7 @@ std::string trust_text(const CompareTable& table) {
     for (const Run& run : table.runs)
         rows.push_back({fmt::format("  {}", run.device), or_dash(run.cycles_trust.label),
                         run.time_trust.label, run.power_trust.label, or_dash(run.resources_trust.label)});
-    std::vector<Row> reasons;
-    for (const std::string& reason : table.reasons()) reasons.push_back({"-", reason});
-    return fmt::format("\n{}\n{}", join(align(rows, "lllll")), join(align(reasons, "lw", " ")));
+    return fmt::format("\n{}{}", join(align(rows, "lllll")), list_text(table.reasons()));
 }
 
 Json trust_view(const CompareTable::Trust& trust) {
@@ -75,16 +94,20 @@ Json trust_view(const CompareTable::Trust& trust) {
             {"hint", trust.reason}};
 }
 
-/// A bar for each run that has the figure.
+/// A bar for each run that has the figure, with how many times the least it is.
 template <class Figure>
-Json figure_bars(const CompareTable& table, std::string_view title, std::string_view unit, Figure figure_of) {
-    double most = 0;
-    for (const Run& run : table.runs)
-        most = std::max(most, std::optional<double>(figure_of(run)).value_or(0));
-    Json view{{"title", title}};
+Json figure_bars(const CompareTable& table, std::string_view title, std::string_view unit, Figure figure) {
+    std::vector<std::pair<double, std::string>> values;
     for (const Run& run : table.runs) {
-        if (const std::optional<double> value = figure_of(run))
-            view["bars"].push_back(bar_view(run.device, figure_text(*value, unit), *value / most));
+        if (const std::optional<double> value = run.*figure; value > 0)
+            values.emplace_back(*value, run.device);
+    }
+    Json view{{"title", title}};
+    for (const auto& [value, device] : values) {
+        const double times = value / std::ranges::min(values).first;
+        const std::string text =
+            fmt::format("{} · {:.{}f} ×", figure_text(value, unit), times, times < 10 ? 1 : 0);
+        view["bars"].push_back(bar_view(device, text, value / std::ranges::max(values).first));
     }
     return view;
 }
@@ -126,22 +149,17 @@ const Run* CompareTable::thriftiest() const {
 }
 
 std::vector<std::string> CompareTable::reasons() const {
-    std::vector<std::pair<std::string, Lines>> devices_by_reason;
+    Lines all;
     for (const Trust Run::*figure :
-         {&Run::cycles_trust, &Run::time_trust, &Run::power_trust, &Run::resources_trust}) {
-        for (const Run& run : runs) {
-            const std::string& reason = (run.*figure).reason;
-            if (reason.empty()) continue;
-            auto known =
-                std::ranges::find(devices_by_reason, reason, [](const auto& entry) { return entry.first; });
-            if (known == devices_by_reason.end()) known = devices_by_reason.insert(known, {reason, {}});
-            if (std::ranges::count(known->second, run.device) == 0) known->second.push_back(run.device);
-        }
-    }
-    Lines sentences;
-    for (const auto& [reason, devices] : devices_by_reason)
-        sentences.push_back(fmt::format("{}: {}", fmt::join(devices, ", "), reason));
-    return sentences;
+         {&Run::time_trust, &Run::cycles_trust, &Run::power_trust, &Run::resources_trust})
+        add_by_devices(all, runs, [&](const Run& run) { return Lines{(run.*figure).reason}; });
+    return all;
+}
+
+std::vector<std::string> CompareTable::notes() const {
+    Lines all;
+    add_by_devices(all, runs, [](const Run& run) { return run.notes; });
+    return all;
 }
 
 std::vector<std::string> CompareTable::troubles() const {
@@ -168,8 +186,8 @@ std::vector<std::string> CompareTable::misfits() const {
 std::string to_text(const CompareTable& table) {
     const std::string title =
         fmt::format("{}: {} {}", table.workload, table.input, fmt::join(table.assignments, " "));
-    std::string text = fmt::format("{}\n{}{}{}\n", join(wrap(title, screen_columns)), figures_text(table),
-                                   resources_text(table), trust_text(table));
+    std::string text = fmt::format("{}\n{}{}{}{}\n", join(wrap(title, screen_columns)), figures_text(table),
+                                   resources_text(table), list_text(table.notes()), trust_text(table));
     if (const Run* best = table.fastest()) text += fmt::format("Least time: {}.\n", best->device);
     if (const Run* best = table.thriftiest())
         text += fmt::format("Least simulated energy: {}.\n", best->device);
@@ -185,7 +203,8 @@ std::string to_text(const CompareTable& table) {
 std::string to_html(const CompareTable& table) {
     Json view{{"workload", table.workload},       {"input", table.input},
               {"assignments", table.assignments}, {"troubles", table.troubles()},
-              {"misfits", table.misfits()},       {"notes", table.reasons()}};
+              {"misfits", table.misfits()},       {"notes", table.notes()},
+              {"reasons", table.reasons()}};
     const auto add_best = [&](std::string_view name, const Run& run, const std::string& figure,
                               const CompareTable::Trust& trust) {
         view["tiles"].push_back(
@@ -195,9 +214,9 @@ std::string to_html(const CompareTable& table) {
         add_best("Least time", *best, figure_text(best->seconds, "s"), best->time_trust);
     if (const Run* best = table.thriftiest())
         add_best("Least simulated energy", *best, figure_text(best->joules.value(), "J"), best->power_trust);
-    for (const Json& chart : {figure_bars(table, "Time", "s", std::mem_fn(&Run::seconds)),
-                              figure_bars(table, "Power", "W", std::mem_fn(&Run::watts)),
-                              figure_bars(table, "Energy", "J", std::mem_fn(&Run::joules))}) {
+    for (const Json& chart :
+         {figure_bars(table, "Time", "s", &Run::seconds), figure_bars(table, "Power", "W", &Run::watts),
+          figure_bars(table, "Energy", "J", &Run::joules)}) {
         if (chart.contains("bars")) view["charts"].push_back(chart);
     }
     for (const Run& run : table.runs) view["runs"].push_back(run_view(run));

@@ -41,6 +41,7 @@ struct CompareTable {
         std::string limit;
         std::vector<std::string> misfits;
         std::optional<std::string> mismatch;
+        std::vector<std::string> notes;
         Trust time_trust;
         Trust power_trust;
         /// Empty for a device without cycles, or without resources.
@@ -72,6 +73,9 @@ struct CompareTable {
 
     /// Why the labels are what they are: each reason once, after the devices that it holds for.
     std::vector<std::string> reasons() const;
+
+    /// The runs' notes, likewise.
+    std::vector<std::string> notes() const;
 
     /// Sentences on the runs that differ from the reference, and on the failures.
     std::vector<std::string> troubles() const;

@@ -113,7 +113,8 @@ Json resource_bars(const Report& report) {
 
 /// A count of cycles whose name says that something was held up. Those of single ports are in their totals.
 bool is_stall(const Counter& counter) {
-    constexpr std::array words{"stall", "wait", "starved", "blocked", "barrier", "idle"};
+    constexpr std::array words{"stall",   "wait", "starved", "blocked",
+                               "barrier", "idle", "forking", "joining"};
     return counter.unit.ends_with("cycles") && !counter.name.starts_with("axi.hp") &&
            std::ranges::any_of(
                words, [&](const char* word) { return counter.name.find(word) != std::string::npos; });

@@ -75,7 +75,7 @@ Json sweep_view(const SweepTable& table) {
          {"hint", fmt::format("{} failed, {} do not fit", with_separators(failed), with_separators(unfit))}});
     tiles.push_back({{"name", "On the front"},
                      {"text", with_separators(count(&Point::on_front))},
-                     {"hint", "no other point is better by one aim and as good by the rest"}});
+                     {"hint", "no other point beats them"}});
     for (const std::string& aim : table.minimized) add_best(tiles, table, aim, 1);
     for (const std::string& aim : table.maximized) add_best(tiles, table, aim, -1);
     for (const Point& point : table.points) {

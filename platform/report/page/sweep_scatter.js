@@ -29,7 +29,7 @@ function scatterAxis(axis, dots) {
     };
   }
   const scale = numberAxis(column.name, column.unit, isLog(axis));
-  if (!isLog(axis) || dots.length === 0) return { ...scale, grace: "4%" };
+  if (!isLog(axis) || dots.length === 0) return scale;
   const [least, most] = extent(dots.map((dot) => dot[axis]));
   const margin = Math.max((most / least) ** 0.05, 1.05);
   return { ...scale, min: least / margin, max: most * margin };
@@ -93,7 +93,6 @@ function drawScatter() {
 
   const describe = ({ raw: { point } }) => [x, y].map((column) => `${column.name}: ${column.text(point)}`);
   drawChart(byId("scatter"), "scatter", { datasets }, {
-    parsing: false,
     interaction: { mode: "nearest", intersect: false },
     scales: { x: scatterAxis("x", dots), y: scatterAxis("y", dots) },
     onClick: (_, [hit]) => hit && choose(datasets[hit.datasetIndex].data[hit.index].point),
