@@ -72,6 +72,8 @@ CompareTable::Run figures_of(const Json& report, const Device& device) {
                           .misfits = report.value("misfits", Sentences{}),
                           .notes = report.value("notes", Sentences{})};
     run.throughput = throughput_of(results, run.seconds);
+    if (mapping_for(device.kind()) == DeviceKind::gpu)
+        run.notes.emplace_back("Copies to and from the card are not counted.");
     if (report.contains("cycles")) run.cycles = report["cycles"].get<std::uint64_t>();
     if (report.contains("mismatch")) run.mismatch = report["mismatch"].get<std::string>();
     if (report.contains("power")) {

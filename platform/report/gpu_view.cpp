@@ -29,9 +29,9 @@ Json kernel_view(const Report::Kernel& kernel) {
     if (const auto& profile = kernel.profile) {
         view.update({{"energy", figure_text(profile->joules, "J")},
                      {"registers", profile->registers_per_thread},
-                     {"occupancy", fmt::format("{} of {}", percent_text(profile->achieved_occupancy),
-                                               percent_text(profile->occupancy))},
-                     {"occupancy_limit", profile->occupancy_limit},
+                     {"occupancy", percent_text(profile->achieved_occupancy)},
+                     {"occupancy_limit",
+                      fmt::format("{}, by {}", percent_text(profile->occupancy), profile->occupancy_limit)},
                      {"excessive", with_separators(profile->shared.excessive())},
                      {"mostly", profile->warp_cycles.front().name}});
     }

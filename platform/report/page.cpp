@@ -91,7 +91,8 @@ std::string script_json(const Json& json) {
 
 std::string figure_text(double value, std::string_view unit) {
     if (unit.empty() || value <= 0) return fmt::format("{:.4g}{}{}", value, unit.empty() ? "" : " ", unit);
-    const Quantity quantity = with_prefix(value, unit);
+    // Rounded first, or 999.96 would take the smaller prefix.
+    const Quantity quantity = with_prefix(std::stod(fmt::format("{:.3e}", value)), unit);
     const bool is_micro = quantity.unit.size() > unit.size() && quantity.unit.front() == 'u';
     return fmt::format("{:.4g} {}{}", std::stod(quantity.number), is_micro ? "µ" : "",
                        quantity.unit.substr(is_micro ? 1 : 0));

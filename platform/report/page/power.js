@@ -13,12 +13,15 @@ const datasets = [...steps].map(([phase, line], i) => {
   return { label: phase, data: line, borderColor: colour, backgroundColor: `${colour}50`, fill: "origin" };
 });
 
+const time = { ...numberAxis("", "s"), min: 0, max: data.at(-1).end };
+Object.assign(time.ticks, { maxTicksLimit: 5, includeBounds: false });
+
 drawChart(byId("windows"), "line", { datasets }, {
   parsing: false,
   elements: { point: { radius: 0 }, line: { borderWidth: 1.5 } },
   interaction: { mode: "nearest", intersect: false },
   scales: {
-    x: { ...numberAxis("", "s"), min: 0, max: data.at(-1).end },
+    x: time,
     y: { ...numberAxis("", "W"), beginAtZero: true, grace: "5%" },
   },
   plugins: {

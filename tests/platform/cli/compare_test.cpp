@@ -52,10 +52,11 @@ TEST_F(Compare, PrintsFiguresLimitsAndTrustInEightyColumns) {
     // 69 points take 69 + 97 cycles at 245.5 MHz.
     for (const char* line :
          {"virtex6 +676.1 ns +102.1 Mpoint/s +[0-9.]+ W +[0-9.]+ uJ", "gtx680 .* stall\\.[a-z_]+, [0-9]+ %",
-          "178 of 768 dsp48e1", "gtx680 +[0-9]+ registers a thread",
-          "virtex6 +exact +calibrated +assumed +predicted", "virtex5 +exact +assumed ",
-          "gtx680 +calibrated +calibrated +assumed", "h100 +not measured +not measured +assumed",
-          "host +- +measured here +not measured", "Least time: virtex6"})
+          "178 of 768 dsp48e1", "gtx680, h100: Copies to and from the card are not counted",
+          "gtx680 +[0-9]+ registers a thread", "virtex6 +exact +calibrated +assumed +predicted",
+          "virtex5 +exact +assumed ", "gtx680 +calibrated +calibrated +assumed",
+          "h100 +not measured +not measured +assumed", "host +- +measured here +not measured",
+          "Least time: virtex6"})
         EXPECT_THAT(run.out, testing::ContainsRegex(line));
     std::istringstream lines(run.out);
     for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
