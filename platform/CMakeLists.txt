@@ -11,12 +11,13 @@ link_libraries(fmt::fmt Boost::headers)
 
 slicebank_library(io io PUBLIC slicebank::core slicebank::sw PRIVATE PkgConfig::Magick)
 slicebank_library(report report PUBLIC slicebank::io nlohmann_json::nlohmann_json)
+add_subdirectory(report/page)
 slicebank_library(devices devices PUBLIC slicebank::report slicebank::axi slicebank::gpu slicebank::smp
     PRIVATE slicebank::fpga tomlplusplus::tomlplusplus)
 slicebank_library(dataflow dataflow PUBLIC slicebank::fpga)
 # The words that a search chooses must not depend on the CPU that the compiler aims at.
 target_compile_options(slicebank_dataflow PRIVATE -ffp-contract=off -fno-math-errno)
-slicebank_library(workloads workloads PUBLIC slicebank::devices slicebank::dataflow)
+slicebank_library(workloads workloads PUBLIC slicebank::devices slicebank::dataflow PRIVATE slicebank::banks)
 slicebank_library(replay replay PUBLIC slicebank::io slicebank::fpga)
 slicebank_library(explore explore PUBLIC slicebank::report PRIVATE slicebank::workloads Boost::filesystem)
 slicebank_library(banks banks PUBLIC slicebank::devices)

@@ -40,7 +40,7 @@ struct SharedUse {
     }
 
     void keep_if_worse(const SharedRequest& request, unsigned its_excessive) {
-        if (its_excessive <= worst_excessive) return;
+        if (its_excessive <= worst_excessive && worst.lanes != 0) return;
         worst = request;
         worst_excessive = its_excessive;
     }

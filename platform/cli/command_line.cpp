@@ -13,6 +13,7 @@
 #include "slicebank/core/toggles.hpp"
 #include "slicebank/cudart/command.hpp"
 #include "slicebank/explore/check.hpp"
+#include "slicebank/explore/compare.hpp"
 #include "slicebank/explore/listing.hpp"
 #include "slicebank/explore/run.hpp"
 #include "slicebank/io/installation.hpp"
@@ -92,6 +93,17 @@ int run_command(const Arguments& given) {
         print(fmt::format("Pictures, tables and report.html are in {}\n", *given.out));
     if (report.mismatch) tell(*report.mismatch);
     return report.mismatch ? differs : done;
+}
+
+int compare_command(const Arguments& given) {
+    const auto [table, json] =
+        compare_devices({*given.subject, given.device, given.input, given.assignments, given.out});
+    print(given.json ? json : to_text(table));
+    if (given.out && !given.json)
+        print(fmt::format("report.html and each device's files are in {}\n", *given.out));
+    for (const std::string& trouble : table.troubles()) tell(trouble);
+    if (!table.failures.empty()) return cannot_serve;
+    return table.differs() ? differs : done;
 }
 
 int cuda_command(const Arguments& given) {
@@ -218,6 +230,13 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     run->add_option("--instruction-set", given.instruction_set,
                     "baseline, avx2 or avx512; default: the widest")
         ->type_name("NAME");
+
+    CLI::App* compare = add("compare", "Run a workload on several devices, side by side", compare_command);
+    compare->add_option("workload", given.subject, "One from 'slicebank list'")->type_name("")->required();
+    compare->add_option("--on", given.device, "Default: an FPGA, a GPU and the host")
+        ->type_name("DEVICE,...");
+    compare->add_option("--input", given.input, "Without it, the workload makes its own")->type_name("FILE");
+    add_report_options(*compare, given);
 
     add_program_options(*add("cuda", "Run your own CUDA program on a simulated GPU", cuda_command), given);
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "slicebank/explore/report_folder.hpp"
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/workload.hpp"
 
@@ -11,9 +12,6 @@ namespace slicebank {
 namespace {
 
 namespace fs = std::filesystem;
-
-const std::string json_name = "report.json";
-const std::string html_name = "report.html";
 
 Job make_job(const Workload& workload, const RunRequest& request) {
     std::vector<const Parameter*> parameters;
@@ -34,18 +32,6 @@ Job make_job(const Workload& workload, const RunRequest& request) {
                                 job.device.name()));
     }
     return job;
-}
-
-/// No output may land on an input, or on another output.
-void refuse_clashes(const Job& job, std::vector<fs::path> outputs) {
-    if (job.waveform) {
-        for (const fs::path& output : outputs) refuse_overwriting(output, job.waveform->file);
-        outputs.push_back(job.waveform->file);
-    }
-    for (const fs::path& output : outputs) {
-        if (job.input) refuse_overwriting(*job.input, output);
-        refuse_overwriting(job.device.file(), output);
-    }
 }
 
 void describe(Report& report, const Workload& workload, const Job& job) {
@@ -69,23 +55,14 @@ Report run_workload(const RunRequest& request) {
     const Workload& workload = find_workload(request.workload);
     Job job = make_job(workload, request);
 
-    std::vector<std::string> names = workload.file_names;
-    names.insert(names.end(), {json_name, html_name});
-    std::vector<fs::path> outputs;
-    if (request.out) {
-        for (const std::string& name : names) outputs.push_back(*request.out / name);
-    }
-    refuse_clashes(job, outputs);
-    std::optional<OutputFolder> folder;
-    if (request.out) folder.emplace(*request.out, names);
+    ReportFolder::Plan plan{request.out, workload.file_names, {job.device.file()}};
+    if (job.input) plan.inputs.push_back(*job.input);
+    if (job.waveform) plan.waveform = job.waveform->file;
+    const ReportFolder folder(std::move(plan));
 
     auto [report, files] = workload.run(job);
     describe(report, workload, job);
-    if (folder) {
-        files.push_back({html_name, to_html(report, files)});
-        files.push_back({json_name, to_json(report)});
-        folder->write(files);
-    }
+    folder.write(report, std::move(files));
     return report;
 }
 

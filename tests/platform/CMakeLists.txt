@@ -8,7 +8,8 @@ set_target_properties(hough_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 
 slicebank_test(dataflow_tests dataflow slicebank::workloads)
 
-slicebank_test(cli_tests cli nlohmann_json::nlohmann_json PkgConfig::Fftw)
+slicebank_test(cli_tests cli slicebank::report PkgConfig::Fftw)
+set_target_properties(cli_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(cli_tests slicebank)
 target_compile_definitions(cli_tests PRIVATE
     SLICEBANK_BUILD="${PROJECT_BINARY_DIR}" SLICEBANK_SOURCE="${PROJECT_SOURCE_DIR}")

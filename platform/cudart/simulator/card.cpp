@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "slicebank/cudart/conflicts.hpp"
 #include "slicebank/devices/gpu.hpp"
 #include "slicebank/report/layout.hpp"
 
@@ -101,8 +100,10 @@ std::unique_ptr<ptx::Module> Card::load(std::string ptx) {
         const auto known = std::ranges::find(ptx_files_, ptx, &File::bytes);
         name = known != ptx_files_.end() ? known->name : ptx_files_.emplace_back(File{name, ptx}).name;
     }
-    return std::make_unique<ptx::Module>(std::move(ptx), name, memory(),
-                                         options_.imitates_ptxas ? config().banks.generation : 0);
+    auto module = std::make_unique<ptx::Module>(std::move(ptx), name, memory(),
+                                                options_.imitates_ptxas ? config().banks.generation : 0);
+    for (const auto& [index, path] : module->source().files) source_paths_.insert(path);
+    return module;
 }
 
 Card::Outcome Card::run(ptx::Launch launch) {
@@ -164,11 +165,6 @@ void Card::account(Report& report) {
     report.simulation_cpu_seconds = gpu_.cpu_seconds();
     report.launches = std::move(launches_);
     report.findings = findings_;
-    for (Report::SourceLine& line : report.source_lines) {
-        if (line.shared.excessive() > 0)
-            line.worst =
-                conflict_of(profile_.worst_request(line.file, line.line), config().banks, device_.name());
-    }
 
     const std::uint64_t launches = totals.at(gpu::launches);
     report.results.push_back({"launches", static_cast<std::int64_t>(launches)});

@@ -58,6 +58,9 @@ public:
     /// The PTX of the modules whose kernels have no source lines.
     const std::vector<File>& ptx_files() const { return ptx_files_; }
 
+    /// Where the modules' source files were when they were compiled.
+    const std::set<std::string>& source_paths() const { return source_paths_; }
+
     /// Bytes that the program has asked for as the device's own.
     std::uint64_t bytes_taken = 0;
 
@@ -73,6 +76,7 @@ private:
     std::uint64_t modules_ = 0;
     std::uint64_t launches_begun_ = 0;
     std::vector<File> ptx_files_;
+    std::set<std::string> source_paths_;
     std::vector<Report::Launch> launches_;
     std::vector<Report::Finding> findings_;
     std::set<std::tuple<std::string, std::string, std::string, unsigned>> places_found_;
