@@ -1,0 +1,77 @@
+#include "slicebank/sweep/record.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "slicebank/report/json.hpp"
+#include "slicebank/report/layout.hpp"
+
+namespace slicebank::sweep {
+namespace {
+
+constexpr std::size_t longest_text = 500;
+constexpr std::array figure_keys{"cycles", "seconds",   "fits",    "misfits",
+                                 "power",  "resources", "results", "counters"};
+
+/// Short, on one line, and in UTF-8.
+std::string tidy(const std::string& text) {
+    std::string line = shortened(text, longest_text);
+    std::ranges::replace_if(
+        line, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+    return Json::parse(dump(line)).get<std::string>();
+}
+
+void collect(Record& record, const std::string& path, const Json& value) {
+    if (value.is_object()) {
+        for (const auto& item : value.items())
+            collect(record, fmt::format("{}.{}", path, item.key()), item.value());
+    } else if (path == "misfits") {
+        std::string reasons;
+        for (const Json& reason : value)
+            reasons.append(reasons.empty() ? "" : "; ").append(reason.get<std::string>());
+        record.figures.emplace_back(path, tidy(reasons));
+    } else if (value.is_string()) {
+        record.figures.emplace_back(path, tidy(value.get<std::string>()));
+    } else if (value.is_number() || value.is_boolean()) {
+        record.figures.emplace_back(path, value.dump());
+    }
+}
+
+Record failure(Record::Ending ending, std::string_view kind, std::string_view reason) {
+    return {ending, tidy(fmt::format("{}: {}", kind, reason))};
+}
+
+}  // namespace
+
+Record record_of(const WorkerResult& result, std::optional<double> time_limit) {
+    using enum Record::Ending;
+    if (result.timed_out)
+        return failure(timed_out, "timeout", fmt::format("it passed the time limit of {} s.", *time_limit));
+    if (const int number = result.status - 128; number > 0 && number < SIGRTMIN) {
+        const bool from_outside =
+            number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP;
+        return failure(from_outside ? killed : failed, from_outside ? "killed" : "crashed",
+                       fmt::format("it was ended by signal {} ({}).", number, strsignal(number)));
+    }
+    const auto without_launches = [](int depth, Json::parse_event_t event, const Json& parsed) {
+        return depth != 1 || event != Json::parse_event_t::key ||
+               parsed != "launches";  // there may be very many
+    };
+    const Json report = Json::parse(result.output, without_launches, false);
+    if (!report.is_object())
+        return failure(result.status == not_started ? killed : failed, "failed", cause_of_failure(result));
+
+    const std::string mismatch = report.value("mismatch", "");
+    // A program that stopped short has the figures of only some of its work.
+    if (!mismatch.empty() && report.contains("program")) return failure(failed, "failed", mismatch);
+    Record record = mismatch.empty() ? Record{ok, "ok"} : failure(failed, "mismatch", mismatch);
+    for (const char* key : figure_keys) {
+        if (report.contains(key)) collect(record, key, report[key]);
+    }
+    return record;
+}
+
+}  // namespace slicebank::sweep
