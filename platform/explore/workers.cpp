@@ -107,7 +107,8 @@ public:
 private:
     [[noreturn]] void lead(pid_t driver, char* const* words, const char* folder) const {
         setpgid(0, 0);
-        std::signal(SIGTERM, [](int /*number*/) { kill(0, SIGKILL); });
+        for (const int number : {SIGTERM, SIGINT, SIGHUP})
+            std::signal(number, [](int /*number*/) { kill(0, SIGKILL); });
         sigset_t none;
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -117,7 +118,7 @@ private:
         dup2(output_.inlet(), STDOUT_FILENO);
         dup2(messages_.inlet(), STDERR_FILENO);
         const pid_t program = chdir(folder) == 0 ? fork() : -1;
-        if (program == 0) execvp(words[0], words);
+        if (program == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0) execvp(words[0], words);
         int status = 0;
         while (program > 0 && waitpid(program, &status, 0) < 0) continue;
         _exit(program > 0 ? shell_status(status) : not_started);

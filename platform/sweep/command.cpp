@@ -43,27 +43,38 @@ std::vector<const Job*> unfinished(std::span<const Job> jobs, const Journal& jou
     return left;
 }
 
-/// Only a run tells the names of a workload's results. So that a slip in one does not show after hours, each
-/// device's first point goes ahead.
-void try_goals(const Plan& plan, std::span<const Goal> goals, const Order& order, std::span<const Job> jobs,
-               std::size_t at_once, Journal& journal) {
-    if (std::ranges::all_of(goals, &Goal::is_certain)) return;
-    std::vector<Job> firsts;
+/// On each device: the first and the last point, and the first with each value that is no number. Between
+/// them they have every figure that the study has, since it is ports and modes that bring figures of their
+/// own.
+std::vector<Job> scouts_of(const Plan& plan, std::span<const Job> jobs) {
+    std::set<std::string> seen;
+    std::vector<Job> scouts;
     for (std::size_t at = 0; at < jobs.size(); ++at) {
-        if (at == 0 || plan.points[at].target != plan.points[at - 1].target) firsts.push_back(jobs[at]);
+        const auto& [target, values] = plan.points[at];
+        const std::size_t seen_before = seen.size();
+        seen.insert(std::to_string(target));
+        for (std::size_t axis = 0; axis < values.size(); ++axis) {
+            if (!number_in(values[axis])) seen.insert(fmt::format("{} {} {}", target, axis, values[axis]));
+        }
+        if (seen.size() > seen_before || at + 1 == jobs.size() || plan.points[at + 1].target != target)
+            scouts.push_back(jobs[at]);
     }
-    carry_out(order, unfinished(firsts, journal), at_once, journal, [] {});
+    return scouts;
+}
+
+/// Only a run tells the names of a workload's results, and a slip in one should not show after hours.
+void check_goals(const Plan& plan, std::span<const Goal> goals, std::span<const Job> scouts,
+                 const Journal& journal) {
     std::set<std::string> figures;
-    for (const Job& job : firsts) {
-        if (journal.ending(job.key) != Record::Ending::ok) return;
-        for (const auto& [name, value] : journal.record(job.key).figures) {
+    for (const Job& job : scouts) {
+        const Record record = journal.record(job.key);
+        if (record.figures.empty()) return;  // it might have had the figure
+        for (const auto& [name, value] : record.figures) {
             if (number_in(value)) figures.insert(name);
         }
     }
-    const std::vector<std::string> names(figures.begin(), figures.end());
     for (const Goal& goal : goals) {
-        // Some figures come only with some settings, so one that is like no other gets its chance.
-        if (!goal.is_certain && likely_meant(goal.figure, names)) require_figure(plan, goal, names);
+        if (!goal.is_certain) require_figure(plan, goal, std::vector(figures.begin(), figures.end()));
     }
 }
 
@@ -97,15 +108,19 @@ std::string run_study(const Request& request) {
     const Folder folder(out);
     Journal journal(folder.state(), "");
     resume(journal, order, jobs, request.retry);
+    const std::size_t done_before = journal.size();
+    Progress progress("sweeping", jobs.size() - done_before, "points");
+    const auto show = [&] { progress.show(journal.size() - done_before); };
     const std::size_t at_once = request.jobs.value_or(usable_cores());
-    if (!cluster) try_goals(plan, goals, order, jobs, at_once, journal);
-    const std::vector<const Job*> left = unfinished(jobs, journal);
-    Progress progress("sweeping", left.size(), "points");
     if (cluster) {
-        cluster->carry_out(order, left, folder.state(), journal,
-                           [&](std::size_t done) { progress.show(done); });
+        cluster->carry_out(order, unfinished(jobs, journal), folder.state(), journal, show);
     } else {
-        carry_out(order, left, at_once, journal, [&, done = 0U]() mutable { progress.show(++done); });
+        if (!std::ranges::all_of(goals, &Goal::is_certain)) {
+            const std::vector<Job> scouts = scouts_of(plan, jobs);
+            carry_out(order, unfinished(scouts, journal), at_once, journal, show);
+            check_goals(plan, goals, scouts, journal);
+        }
+        carry_out(order, unfinished(jobs, journal), at_once, journal, show);
     }
 
     const SweepTable table = tabulate(plan, goals, jobs, journal);

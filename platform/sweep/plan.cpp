@@ -11,6 +11,7 @@
 #include "slicebank/report/layout.hpp"
 #include "slicebank/sweep/sources.hpp"
 #include "slicebank/sweep/space.hpp"
+#include "slicebank/workloads/on_ports.hpp"
 #include "slicebank/workloads/workload.hpp"
 
 namespace slicebank::sweep {
@@ -115,17 +116,18 @@ private:
 
     void check_values(const Axis& axis, std::size_t device) const {
         const Study::Setting& setting = *axis.setting;
-        if (setting.is_joined && !std::holds_alternative<Parameter::Text>(axis.parameters[device]->domain))
+        const Parameter& parameter = *axis.parameters[device];
+        if (setting.is_joined && !std::holds_alternative<Parameter::Text>(parameter.domain))
             throw Error(
                 fmt::format("{} takes one value at a time; a plain list goes under [sweep].", setting.name));
+        // The rest of a long range is checked as its points are made.
+        constexpr std::uint64_t range_start = 100;
         const std::uint64_t size = setting.values.size();
-        // The rest of a range is checked as its points are made.
-        std::set<std::uint64_t> indices{size - 1};
-        while (indices.size() < (setting.values.is_range() ? std::min<std::uint64_t>(size, 3) : size))
-            indices.insert(indices.size() - 1);
         std::set<std::string> seen;
-        for (const std::uint64_t index : indices) {
+        for (std::uint64_t index = 0; index < size; ++index) {
+            if (setting.values.is_range() && index == range_start) index = size - 1;
             const std::string value = parsed(axis, device, index);
+            on_ports::check_value(parameter, parameter.parse(value), devices_[device]);
             if (!seen.insert(value).second)
                 throw Error(fmt::format("{} has the value {} twice.", setting.name, in_quotes(value)));
         }

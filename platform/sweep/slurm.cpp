@@ -203,7 +203,7 @@ Cluster::Array Cluster::submit(const Order& order, std::span<const Job* const> j
 
 void Cluster::carry_out(const Order& order, std::span<const Job* const> jobs,
                         const std::filesystem::path& state, Journal& journal,
-                        const std::function<void(std::size_t)>& show) {
+                        const std::function<void()>& show_progress) {
     std::vector<const Job*> left(jobs.begin(), jobs.end());
     std::filesystem::path log;
     Digests digests;
@@ -215,7 +215,7 @@ void Cluster::carry_out(const Order& order, std::span<const Job* const> jobs,
         const auto gather = [&] {
             journal.read([](const Journal::Entry& /*entry*/) { return true; }, array.order.stem());
             std::erase_if(left, [&](const Job* job) { return journal.is_finished(job->key); });
-            show(jobs.size() - left.size());
+            show_progress();
         };
         array.wait(gather);
         std::filesystem::remove(array.order);  // which also makes NFS list the folder anew
@@ -227,13 +227,14 @@ void Cluster::carry_out(const Order& order, std::span<const Job* const> jobs,
         const std::size_t first = std::min(most_tasks_, left.size());
         std::rotate(left.begin(), left.begin() + static_cast<std::ptrdiff_t>(first), left.end());
     }
+    if (left.empty()) return;
     const std::string said = last_line_of(log);
-    if (!left.empty() && journal.size() == 0) {
-        throw Error(fmt::format(
-            "no Slurm task gave a result; {}",
-            said.empty() ? "the nodes must see slicebank, the study and the output folder at the same paths."
-                         : fmt::format("{} ends with: {}", log.string(), said)));
-    }
+    const std::string clue =
+        said.empty() ? "The nodes must see slicebank, the study and the output folder at the same paths."
+                     : fmt::format("{} ends with: {}", log.string(), said);
+    if (journal.size() == 0) throw Error(fmt::format("no Slurm task gave a result. {}", clue));
+    tell(fmt::format("warning: {} arrays in a row finished no point. {}", most_fruitless_arrays,
+                     said.empty() ? "" : clue));
     for (const Job* job : left) {
         if (journal.ending(job->key)) continue;
         journal.add({job->key,

@@ -19,7 +19,7 @@ public:
 
     /// Returns when each job has an entry. Those that a cancelled task leaves are submitted again.
     void carry_out(const Order& order, std::span<const Job* const> jobs, const std::filesystem::path& state,
-                   Journal& journal, const std::function<void(std::size_t finished)>& show);
+                   Journal& journal, const std::function<void()>& show_progress);
 
 private:
     struct Array;

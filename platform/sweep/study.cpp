@@ -4,18 +4,15 @@
 #include <limits>
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include "slicebank/core/parameter.hpp"
+#include "slicebank/devices/toml_file.hpp"
 #include "slicebank/io/input_file.hpp"
-#include "slicebank/io/text_file.hpp"
 
 namespace slicebank::sweep {
 namespace {
 
 constexpr std::size_t most_study_megabytes = 1;
-/// The parser takes a frame of the stack for each part of a dotted key.
-constexpr std::size_t most_dots_in_a_row = 256;
 
 const std::vector<std::string> study_keys{"workload", "program",  "devices", "input", "depends",
                                           "minimize", "maximize", "sample",  "seed",  "time_limit",
@@ -23,31 +20,6 @@ const std::vector<std::string> study_keys{"workload", "program",  "devices", "in
 
 std::size_t line_at(const toml::node& node) {
     return std::max<std::size_t>(1, node.source().begin.line);
-}
-
-void refuse_deep_keys(const std::filesystem::path& file, std::string_view text) {
-    std::size_t line = 1;
-    std::size_t dots = 0;
-    bool in_quoted = false;
-    for (const char letter : text) {
-        if (letter == '"' || letter == '\'') in_quoted = !in_quoted;
-        if (letter == '\n' || (letter == ',' && !in_quoted)) dots = 0;
-        if (letter == '\n') ++line, in_quoted = false;
-        if (letter == '.' && ++dots > most_dots_in_a_row)
-            throw error_at(file, line, "a key or a text has too many dots.");
-    }
-}
-
-toml::table parse_study(const std::filesystem::path& file) {
-    const std::string text = read_text(file, most_study_megabytes);
-    refuse_deep_keys(file, text);
-    try {
-        return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        const bool escape = error.description().find("escape") != std::string_view::npos;
-        throw error_at(file, error.source().begin.line,
-                       fmt::format("{}{}.", error.description(), escape ? "; write paths with /" : ""));
-    }
 }
 
 std::string text_of(const toml::node& node, std::string_view key) {
@@ -180,7 +152,7 @@ void Study::blame(std::size_t line, const std::function<void()>& check) const {
 }
 
 Study read_study(const std::filesystem::path& file) {
-    const toml::table top = parse_study(file);
+    const toml::table top = read_toml(file, most_study_megabytes);
     Study study{.file = file};
     for (const auto& entry : top) {
         const std::string key(entry.first.str());

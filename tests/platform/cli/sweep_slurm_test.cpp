@@ -37,7 +37,7 @@ TEST_F(Slurm, GivesTheBytesOfALocalRunWithinTheArrayLimit) {
     const std::string odd = "it's 100%a $HOME";
     Words command = study(
         "workload = 'threshold'\ninput = 'in put.pgm'\nsbatch = ['--comment=from the study']\n"
-        "sweep = {bus_bytes = [1, 3, 16], threshold = [1, 2, 3]}");
+        "sweep = {bus_bytes = [1, 16], threshold = [1, 2]}\ndevices = ['ultra96', 'zynq7020']");
     draw("team/in put.pgm", 64, 48);
     const std::string local = results_of(command);
     command.back() = odd;

@@ -1,5 +1,7 @@
 #include "sweep.hpp"
 
+#include <fmt/format.h>
+
 namespace slicebank::test {
 namespace {
 
@@ -144,11 +146,15 @@ TEST_F(Study, AVastSpaceIsRefusedWithItsCountButCanBeSampled) {
 }
 
 TEST_F(Study, TextIsNoFormulaAndNumbersStayNumbers) {
-    folder.write("team/=a,\"b\".toml", contents(SLICEBANK_SOURCE "/platform/devices/ultra96.toml"));
-    results_of(
-        study("devices = ['=a,\"b\".toml']\n" + traffic_study + "ports = ['hp0', '@SUM(A1)', '-1+1']"));
-    EXPECT_THAT(column("device"), Each("'=a,\"b\".toml"));
-    EXPECT_THAT(column("ports"), ElementsAre("hp0", "'@SUM(A1)", "'-1+1"));
+    const Words names{"=a,\"b\".toml", "@b.toml", "-1+1.toml", "+1.toml", "a=b.toml"};
+    for (const std::string& name : names)
+        folder.write(std::string("team/").append(name),
+                     contents(SLICEBANK_SOURCE "/platform/devices/ultra96.toml"));
+    results_of(study(fmt::format("devices = ['{}']\n{}", fmt::join(names, "', '"), traffic_study)));
+    EXPECT_THAT(column("device"),
+                ElementsAre("'=a,\"b\".toml", "'@b.toml", "'-1+1.toml", "'+1.toml", "a=b.toml"));
+    EXPECT_THAT(column("status"), Each("ok"));
+    EXPECT_THAT(read("out/report.html"), HasSubstr("team/@b.toml"));
     results_of(
         study("workload = 'kinematics'\ndevices = 'host'\nset.points = 9\nsweep.phi = {from = -0.3, to = "
               "0.1, step = 0.1}"));
@@ -168,7 +174,7 @@ TEST_F(Study, IsCheckedWholeBeforeAnythingIsMade) {
         {R"("ultra96", "zcu102")", "'host'", "study.toml:8: bus_bytes has no effect on host"},
         {"in.pgm", "lost.pgm", "study.toml:3: cannot read lost.pgm"},
         {"in.pgm", "/dev/null", "study.toml:3: cannot read /dev/null: a sweep needs a plain file"},
-        {"in.pgm", "C:\\photos\\in.pgm", "write paths with /"},
+        {"in.pgm", "C:\\photos\\in.pgm", "Write a path with /"},
         {"power.joules", "power.jules",
          "study.toml:4: these points have no number 'power.jules' to minimize; did you mean 'power.joules'?"},
         {"power.joules", "counters.axi.reed_bytes", "did you mean 'counters.axi.read_bytes'?"},
@@ -185,6 +191,8 @@ TEST_F(Study, IsCheckedWholeBeforeAnythingIsMade) {
         {"device.clock", "clock", "did you mean 'device.clock_mhz'?"},
         {"[1, 4, 16]", "[1, 4, 17]", "study.toml:8: bus_bytes must be a whole number from 1 to 16, not '17'"},
         {"[1, 4, 16]", "[1, 4, 4.0]", "study.toml:8: bus_bytes has the value '4' twice"},
+        {"[1, 4, 16]", "[1, 4, 3]", "study.toml:8: bus_bytes must be 1, 2, 4, 8 or 16, not 3"},
+        {"threshold = 128", "ports = ['hp0', 'hp9']", "study.toml:6: ultra96 has no port 'hp9'"},
         {"[1, 4, 16]", "[]", "study.toml:8: 'bus_bytes' has no values"},
         {"[1, 4, 16]", "{from = 1, to = 4, step = 0}", "a step of 0 never gets from 1 to 4"},
         {"[1, 4, 16]", "{from = 4, to = 1}", "a step of 1 never gets from 4 to 1"},
@@ -206,7 +214,7 @@ TEST_F(Study, StopsEarlyForWhatOnlyARunCanTell) {
     const Finished misspelt = slicebank(study(replaced(small_study, "power.joules", "results.pixel")));
     EXPECT_EQ(misspelt.status, 2);
     EXPECT_THAT(misspelt.err, HasSubstr("did you mean 'results.pixels'?"));
-    EXPECT_THAT(slicebank(study(small_study)).err, HasSubstr("2 of 12 points are done"));
+    EXPECT_THAT(slicebank(study(small_study)).err, HasSubstr("4 of 12 points are done"));
 
     const std::string earlier = read("out/results.csv");
     folder.write("team/in.pgm", "no image");
