@@ -45,7 +45,10 @@ std::optional<Journal::Entry> decoded(std::string_view line, bool with_figures) 
     for (std::string word; numbers >> word;)
         entry.arguments.push_back(word == "-" ? std::nullopt : std::optional<Digest>(std::stoull(word)));
     entry.record = {static_cast<Record::Ending>(ending), field()};
-    while (with_figures && !line.empty()) entry.record.figures.push_back({field(), field()});
+    while (with_figures && !line.empty()) {
+        std::string name = field();
+        entry.record.figures.emplace_back(std::move(name), field());
+    }
     return entry;
 }
 

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "slicebank/report/json.hpp"
 #include "slicebank/report/layout.hpp"
@@ -24,19 +24,25 @@ std::string tidy(const std::string& text) {
     return Json::parse(dump(line)).get<std::string>();
 }
 
-void collect(Record& record, const std::string& path, const Json& value) {
-    if (value.is_object()) {
-        for (const auto& item : value.items())
-            collect(record, fmt::format("{}.{}", path, item.key()), item.value());
-    } else if (path == "misfits") {
-        std::string reasons;
-        for (const Json& reason : value)
-            reasons.append(reasons.empty() ? "" : "; ").append(reason.get<std::string>());
-        record.figures.emplace_back(path, tidy(reasons));
-    } else if (value.is_string()) {
-        record.figures.emplace_back(path, tidy(value.get<std::string>()));
-    } else if (value.is_number() || value.is_boolean()) {
-        record.figures.emplace_back(path, value.dump());
+/// Leaves out lists, but for the reasons of a misfit.
+void collect(Record& record, const Json& report) {
+    std::vector<std::pair<std::string, const Json*>> pending;
+    for (const char* key : figure_keys) {
+        if (report.contains(key)) pending.emplace_back(key, &report[key]);
+    }
+    while (!pending.empty()) {
+        const auto [path, value] = pending.back();
+        pending.pop_back();
+        if (value->is_object()) {
+            for (const auto& item : value->items())
+                pending.emplace_back(fmt::format("{}.{}", path, item.key()), &item.value());
+        } else if (path == "misfits") {
+            record.figures.emplace_back(path, tidy(fmt::format("{}", fmt::join(value->get<Lines>(), "; "))));
+        } else if (value->is_string()) {
+            record.figures.emplace_back(path, tidy(value->get<std::string>()));
+        } else if (value->is_number() || value->is_boolean()) {
+            record.figures.emplace_back(path, value->dump());
+        }
     }
 }
 
@@ -68,9 +74,7 @@ Record record_of(const WorkerResult& result, std::optional<double> time_limit) {
     // A program that stopped short has the figures of only some of its work.
     if (!mismatch.empty() && report.contains("program")) return failure(failed, "failed", mismatch);
     Record record = mismatch.empty() ? Record{ok, "ok"} : failure(failed, "mismatch", mismatch);
-    for (const char* key : figure_keys) {
-        if (report.contains(key)) collect(record, key, report[key]);
-    }
+    collect(record, report);
     return record;
 }
 
