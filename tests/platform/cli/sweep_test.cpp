@@ -88,6 +88,7 @@ threshold = [1, 2]
             const auto beats = [&, &signs = signs](const CsvRow& other) {
                 if (!counts(other)) return false;
                 std::vector<double> gains;
+                gains.reserve(signs.size());
                 for (const auto& [name, sign] : signs)
                     gains.push_back(sign * (std::stod(row.at(name)) - std::stod(other.at(name))));
                 return std::ranges::min(gains) >= 0 && std::ranges::max(gains) > 0;
@@ -123,7 +124,7 @@ TEST_F(Study, RangesIncludeBothEndsWithoutRoundingErrors) {
         {"{from = 100, to = 101, count = 3}", {"100", "100.5", "101"}},
         {"{from = 99, to = 99}", {"99"}}};
     for (const auto& [range, values] : cases) {
-        results_of(study(traffic_study + "device.clock_mhz = " + range));
+        results_of(study(fmt::format("{}device.clock_mhz = {}", traffic_study, range)));
         EXPECT_EQ(column("device.clock_mhz"), values);
     }
     results_of(study(traffic_study + "ports = ['hp0', ['hp0', 'hp1']]"));
