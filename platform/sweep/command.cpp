@@ -1,0 +1,131 @@
+#include "slicebank/sweep/command.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unordered_set>
+
+#include <fmt/core.h>
+
+#include "slicebank/explore/run.hpp"
+#include "slicebank/io/terminal.hpp"
+#include "slicebank/report/layout.hpp"
+#include "slicebank/sweep/folder.hpp"
+#include "slicebank/sweep/slurm.hpp"
+#include "slicebank/sweep/table.hpp"
+
+namespace slicebank::sweep {
+namespace {
+
+/// Takes in the entries of earlier sweeps, and says what they are good for.
+void resume(Journal& journal, const Order& order, std::span<const Job> jobs, bool retry) {
+    std::unordered_set<Digest> keys;
+    for (const Job& job : jobs) keys.insert(job.key);
+    Digests digests;
+    bool has_others = false;
+    journal.read([&](const Journal::Entry& entry) {
+        const bool holds = keys.contains(entry.key) && still_holds(entry, order, digests);
+        has_others = has_others || (!holds && entry.record.ending != Record::Ending::killed);
+        return holds && (!retry || entry.record.ending == Record::Ending::ok);
+    });
+    if (has_others && journal.size() < jobs.size())
+        tell("note: the folder has results of other settings, files or versions, which are not used.");
+    if (journal.size() > 0) {
+        tell(fmt::format("{} of {} points are done already.", with_separators(journal.size()),
+                         with_separators(jobs.size())));
+    }
+}
+
+std::vector<const Job*> unfinished(std::span<const Job> jobs, const Journal& journal) {
+    std::vector<const Job*> left;
+    for (const Job& job : jobs) {
+        if (!journal.ending(job.key)) left.push_back(&job);
+    }
+    return left;
+}
+
+/// On each device: the first and the last point, and the first with each value that is no number. Between
+/// them they have every figure that the study has, since it is ports and modes that bring figures of their
+/// own.
+std::vector<Job> scouts_of(const Plan& plan, std::span<const Job> jobs) {
+    std::set<std::string> seen;
+    std::vector<Job> scouts;
+    for (std::size_t at = 0; at < jobs.size(); ++at) {
+        const auto& [target, values] = plan.points[at];
+        const std::size_t seen_before = seen.size();
+        seen.insert(std::to_string(target));
+        for (std::size_t axis = 0; axis < values.size(); ++axis) {
+            if (!number_in(values[axis])) seen.insert(fmt::format("{} {} {}", target, axis, values[axis]));
+        }
+        if (seen.size() > seen_before || at + 1 == jobs.size() || plan.points[at + 1].target != target)
+            scouts.push_back(jobs[at]);
+    }
+    return scouts;
+}
+
+/// Only a run tells the names of a workload's results, and a slip in one should not show after hours.
+void check_goals(const Plan& plan, std::span<const Goal> goals, std::span<const Job> scouts,
+                 const Journal& journal) {
+    std::set<std::string> figures;
+    for (const Job& job : scouts) {
+        const Record record = journal.record(job.key);
+        if (record.figures.empty()) return;  // it might have had the figure
+        for (const auto& [name, value] : record.figures) {
+            if (number_in(value)) figures.insert(name);
+        }
+    }
+    for (const Goal& goal : goals) {
+        if (!goal.is_certain) require_figure(plan, goal, std::vector(figures.begin(), figures.end()));
+    }
+}
+
+}  // namespace
+
+std::string run_study(const Request& request) {
+    if (!request.slurm && !request.sbatch_options.empty())
+        throw Error(
+            fmt::format("{} was not expected: a sweep takes one study, and after -- the options of "
+                        "sbatch, with --slurm.",
+                        in_quotes(request.sbatch_options.front())));
+    const std::filesystem::path out = std::filesystem::absolute(request.out);
+    const std::filesystem::path study_file = std::filesystem::absolute(request.study);
+    Study study = read_study(request.study);
+    std::filesystem::current_path(study_file.parent_path());
+    const Plan plan = make_plan(std::move(study));
+    const std::vector<Goal> goals = goals_of(plan);
+    const Order order = order_of(plan);
+    const std::vector<Job> jobs = jobs_of(plan, order);
+    for (const std::string& name : Folder::file_names) {
+        refuse_overwriting(study_file, out / name);
+        for (const auto& [source, digest] : order.sources) refuse_overwriting(source, out / name);
+    }
+    std::optional<Cluster> cluster;
+    if (request.slurm) {
+        std::vector<std::string> options = plan.study.sbatch;
+        options.insert(options.end(), request.sbatch_options.begin(), request.sbatch_options.end());
+        cluster.emplace(std::move(options), request.jobs);
+    }
+
+    const Folder folder(out);
+    Journal journal(folder.state(), "");
+    resume(journal, order, jobs, request.retry);
+    const std::size_t done_before = journal.size();
+    Progress progress("sweeping", jobs.size() - done_before, "points");
+    const auto show = [&] { progress.show(journal.size() - done_before); };
+    const std::size_t at_once = request.jobs.value_or(usable_cores());
+    if (cluster) {
+        cluster->carry_out(order, unfinished(jobs, journal), folder.state(), journal, show);
+    } else {
+        if (!std::ranges::all_of(goals, &Goal::is_certain)) {
+            const std::vector<Job> scouts = scouts_of(plan, jobs);
+            carry_out(order, unfinished(scouts, journal), at_once, journal, show);
+            check_goals(plan, goals, scouts, journal);
+        }
+        carry_out(order, unfinished(jobs, journal), at_once, journal, show);
+    }
+
+    const SweepTable table = tabulate(plan, goals, jobs, journal);
+    folder.write(to_csv(table), sweep_page(table));
+    return fmt::format("{}results.csv and report.html are in {}\n", to_text(table), request.out.string());
+}
+
+}  // namespace slicebank::sweep
