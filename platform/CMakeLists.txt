@@ -23,18 +23,21 @@ slicebank_library(explore explore PUBLIC slicebank::report PRIVATE slicebank::wo
 slicebank_library(banks banks PUBLIC slicebank::devices)
 slicebank_library(cudart cudart/simulator PUBLIC slicebank::report
     PRIVATE slicebank::explore slicebank::banks slicebank::workloads PkgConfig::Compression)
+slicebank_library(sweep sweep
+    PRIVATE slicebank::explore slicebank::cudart slicebank::workloads tomlplusplus::tomlplusplus)
 slicebank_library(validate validate PRIVATE slicebank::explore slicebank::banks slicebank::workloads)
 
 add_executable(slicebank cli/main.cpp cli/command_line.cpp)
 target_link_libraries(slicebank PRIVATE
-    slicebank::explore slicebank::replay slicebank::banks slicebank::validate slicebank::cudart CLI11::CLI11)
+    slicebank::explore slicebank::replay slicebank::banks slicebank::validate slicebank::cudart slicebank::sweep
+    CLI11::CLI11)
 target_compile_definitions(slicebank PRIVATE SLICEBANK_VERSION="${PROJECT_VERSION}")
 slicebank_warnings(slicebank)
 add_subdirectory(cudart/library)
 
 # No time is spent in these, and their libraries take twice as long to compile fully optimised.
 foreach(target slicebank slicebank_explore slicebank_devices slicebank_banks slicebank_validate slicebank_cudart
-        slicebank_report)
+        slicebank_report slicebank_sweep)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

@@ -20,6 +20,7 @@
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/replay/replay.hpp"
 #include "slicebank/report/kernels_text.hpp"
+#include "slicebank/sweep/command.hpp"
 #include "slicebank/validate/table.hpp"
 
 namespace slicebank {
@@ -49,6 +50,9 @@ struct Arguments {
     banks::Question question;
     std::vector<std::string> program;
     std::optional<std::string> launch;
+    sweep::Request sweep;
+    std::optional<std::string> jobs;
+    std::size_t task = 0;
 };
 
 std::uint64_t whole_number(const std::string& name, std::string_view text, std::int64_t most,
@@ -122,6 +126,20 @@ int cuda_command(const Arguments& given) {
     fmt::print(stderr, "{}", text);
     if (report.mismatch) tell(*report.mismatch);
     return refusal ? cannot_serve : status;
+}
+
+int sweep_command(const Arguments& given) {
+    sweep::Request request = given.sweep;
+    request.study = *given.subject;
+    request.out = *given.out;
+    if (given.jobs) request.jobs = whole_number("--jobs", *given.jobs, sweep::most_jobs, 1);
+    print(sweep::run_study(request));
+    return done;
+}
+
+int sweep_task_command(const Arguments& given) {
+    sweep::run_task(*given.subject, given.task, whole_number("cores", *given.jobs, sweep::most_jobs, 1));
+    return done;
 }
 
 int replay_command(const Arguments& given) {
@@ -209,6 +227,20 @@ void add_program_options(CLI::App& command, Arguments& given) {
                     cudart::settings_help()));
 }
 
+void add_sweep_options(CLI::App& command, Arguments& given) {
+    command.add_option("study", given.subject, "A TOML file")->type_name("")->required();
+    command.add_option("sbatch", given.sweep.sbatch_options, "After --, options for sbatch")->type_name("");
+    command.add_option("--out", given.out, "Write results.csv and report.html here, and resume from here")
+        ->type_name("DIR")
+        ->required();
+    command.add_option("--jobs", given.jobs, "Points at once; default: one for each core")->type_name("N");
+    command.add_flag("--retry", given.sweep.retry, "Run again the points that failed before");
+    command.add_flag("--slurm", given.sweep.slurm, "Run the points as a Slurm job array");
+    command.footer(
+        "A study:\n  workload = \"threshold\"\n  devices = [\"ultra96\", \"zcu102\"]\n  [sweep]\n"
+        "  bus_bytes = [1, 4, 16]\n  \"device.clock_mhz\" = {from = 100, to = 300, step = 50}");
+}
+
 void add_commands(CLI::App& app, Arguments& given, int& status) {
     const auto add = [&](const std::string& name, const std::string& description,
                          int (*command)(const Arguments&)) {
@@ -240,6 +272,12 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
 
     add_program_options(*add("cuda", "Run your own CUDA program on a simulated GPU", cuda_command), given);
 
+    add_sweep_options(*add("sweep", "Run every point of a study, and find the best", sweep_command), given);
+    CLI::App* task = add("sweep-task", "What 'sweep --slurm' runs on a node", sweep_task_command)->group("");
+    task->add_option("order", given.subject)->required();
+    task->add_option("task", given.task)->required();
+    task->add_option("cores", given.jobs)->required();
+
     CLI::App* replay = add("replay", "Check a DSP48E1 or block RAM against recorded vectors", replay_command);
     replay->add_option("file", given.subject, "A vector file")->type_name("")->required();
     add_waveform_options(*replay, given);
@@ -269,7 +307,9 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
         return fmt::format("{}. {}", error.what(), help);
     }
     std::vector<std::string> known;
-    for (const CLI::App* candidate : command->get_subcommands({})) known.push_back(candidate->get_name());
+    for (const CLI::App* candidate : command->get_subcommands({})) {
+        if (!candidate->get_group().empty()) known.push_back(candidate->get_name());
+    }
     for (const CLI::Option* option : command->get_options()) {
         if (option->nonpositional()) known.push_back(option->get_name());
     }

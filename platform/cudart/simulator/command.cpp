@@ -119,6 +119,10 @@ Result run_program(const Request& request) {
     return {std::move(report), ending.status, refusal};
 }
 
+const std::vector<const Setting*>& settings() {
+    return all_settings;
+}
+
 std::string settings_help() {
     std::vector<Row> rows;
     rows.reserve(all_settings.size());

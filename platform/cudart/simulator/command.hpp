@@ -39,6 +39,8 @@ struct Result {
 /// Writes the reports, however the program ends. Throws an Error if there is nothing to report.
 Result run_program(const Request& request);
 
+const std::vector<const slicebank::Parameter*>& settings();
+
 /// A line for each setting.
 std::string settings_help();
 

@@ -28,6 +28,8 @@ const Parameter d2{"d2", "", "the length of the forearm, in units of 100 mm", ar
 const Parameter points{"points", "", "targets to draw from the reachable shell, if there is no input",
                        Parameter::Integer{1, 1'000'000'000}, std::int64_t{20'000}};
 const Parameter seed{"seed", "", "of those targets", Parameter::Integer{0, 1'000'000'000}, std::int64_t{1}};
+const Parameter margin{"margin", "", "the word search aims at errors this many times below the tolerance",
+                       Parameter::Real{0.01, 1000}, 1.0};
 const Parameter threads{"threads", "", "that share the targets; one for each core if not set",
                         Parameter::Integer{1, 256}};
 
@@ -48,7 +50,11 @@ void solve_on_fpga(Job& job, Task& task, Outcome& outcome) {
     show_step("choosing word lengths");
     dataflow::WordLengths words = uniform_words(graph);
     try {
-        words = choose_words(graph, forward_goal(graph, task.arm));
+        dataflow::Goal goal = forward_goal(graph, task.arm);
+        goal.error = [error = goal.error, factor = job.settings.get<double>(margin)](const auto& sample) {
+            return factor * error(sample);
+        };
+        words = choose_words(graph, goal);
     } catch (const dataflow::Unreachable&) {
         outcome.report.notes.emplace_back(
             "For this arm the search found no margin, so every word has its full length.");
@@ -155,8 +161,13 @@ Workload workload() {
             .description = "finds the joints that put an arm's wrist at each target",
             .default_device = "virtex5",
             .mappings = {DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
-            .settings = stream::with_settings(
-                {{&phi}, {&d1}, {&d2}, {&points}, {&seed}, {&threads, DeviceKind::host}}),
+            .settings = stream::with_settings({{&phi},
+                                               {&d1},
+                                               {&d2},
+                                               {&points},
+                                               {&seed},
+                                               {&margin, DeviceKind::fpga},
+                                               {&threads, DeviceKind::host}}),
             .file_names = {joints_file, datapath::graph_file, datapath::power_file},
             .run = run,
             .show_design = show_design};
