@@ -1,13 +1,15 @@
 # Stands alone, so that another project can take the models with add_subdirectory.
+include_guard(GLOBAL)
 include(${CMAKE_CURRENT_LIST_DIR}/../cmake/library.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/../cmake/systemc.cmake)
 find_package(fmt REQUIRED)
 find_package(Boost REQUIRED)
 
-slicebank_library(core core PUBLIC slicebank::systemc PRIVATE fmt::fmt Boost::headers)
+slicebank_library(core core PUBLIC slicebank::systemc PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
 slicebank_library(fpga fpga PUBLIC slicebank::core PRIVATE fmt::fmt)
 slicebank_library(memory memory PUBLIC slicebank::core)
 slicebank_library(axi axi PUBLIC slicebank::memory PRIVATE fmt::fmt)
 slicebank_library(gpu gpu PUBLIC slicebank::memory Boost::headers PRIVATE fmt::fmt)
 # A kernel's results must not depend on the instruction set that simulates it.
 target_compile_options(slicebank_gpu PRIVATE -ffp-contract=off -fno-math-errno)
+add_subdirectory(api)

@@ -1,0 +1,32 @@
+# slicebank::api: the models behind C++17 headers. See docs/library.md.
+slicebank_library(api . PUBLIC slicebank::systemc PRIVATE slicebank::fpga slicebank::axi fmt::fmt)
+target_compile_options(slicebank_api PRIVATE $<$<CONFIG:Release>:-O1>)  # the time is spent in the kernel
+
+# Every later release must keep these, so they are all that a user of this library can include.
+set(promised api/board.hpp api/axi_ports.hpp fpga/pins.hpp fpga/dsp48e1_attributes.hpp fpga/dsp48e1_ports.hpp
+    fpga/block_ram_attributes.hpp fpga/block_ram_ports.hpp)
+set(root ${CMAKE_CURRENT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${root}/slicebank/api ${root}/slicebank/fpga)
+foreach(header IN LISTS promised)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/../${header} ${root}/slicebank/${header} SYMBOLIC)
+endforeach()
+set_target_properties(slicebank_api PROPERTIES PROMISED_HEADERS "${promised}"
+    INTERFACE_INCLUDE_DIRECTORIES $<BUILD_INTERFACE:${root}> INTERFACE_COMPILE_FEATURES cxx_std_17)
+
+# The FPGAs' constants are compiled in, so that a user's program needs no file and no TOML library.
+file(GLOB device_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/../../platform/devices/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${device_files})
+set(constant "\n([a-z0-9_]+)[ ={\n]+value = ([0-9.e-]+)[, \n]+basis = \"([a-z]+)\"")
+set(rows "")
+foreach(file IN LISTS device_files)
+    get_filename_component(device ${file} NAME_WE)
+    file(READ ${file} text)
+    if(text MATCHES "kind = \"(fpga|zynq)\"")
+        string(REGEX REPLACE "[][]" "" text "${text}")
+        string(REGEX MATCHALL ${constant} constants "${text}")
+        list(TRANSFORM constants REPLACE ${constant} "{\"${device}\", \"\\1\", {\\2, Basis::\\3}},\n")
+        string(APPEND rows ${constants})
+    endif()
+endforeach()
+file(CONFIGURE OUTPUT device_files.inc CONTENT "${rows}")
+target_include_directories(slicebank_api PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

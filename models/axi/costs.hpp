@@ -1,0 +1,20 @@
+#pragma once
+
+#include "slicebank/core/design.hpp"
+#include "slicebank/core/energy.hpp"
+
+namespace slicebank::axi {
+
+/// What a Zynq spends outside its logic. See docs/power.md.
+struct Costs {
+    Coefficient processor_watts;
+    Coefficient port_byte_pj;
+    Coefficient ddr_burst_pj;
+    Coefficient ddr_activate_pj;
+    Coefficient ddr_refresh_pj;
+
+    /// `counts` are of a design that has a port.
+    void charge(Energy& spent, const Counts& counts) const;
+};
+
+}  // namespace slicebank::axi

@@ -1,0 +1,56 @@
+#include "slicebank/axi/fields.hpp"
+
+#include "slicebank/axi/hp_port.hpp"
+
+namespace slicebank::axi {
+
+std::vector<Field> fields_of(Config& config) {
+    auto& [hp0, hp1, hp2, hp3] = config.controller_port;
+    memory::Ddr::Config& ddr = config.ddr;
+    constexpr double last_port = max_hp_ports - 1;
+    return {
+        {"port_bytes", &config.port_bytes, "bytes", "the widest that a port can be", min_port_bytes,
+         max_bus_bytes},
+        {"fifo_beats", &config.fifo_beats, "beats", "in a port's read FIFO, and in its write FIFO",
+         Transfer::max_beats, 4096},
+        {"accepted_commands", &config.accepted_commands, "", "in a port's command FIFO, per direction", 1,
+         256},
+        {"issued_commands", &config.issued, "", "that a port has under way, per direction", 1,
+         port_transfers},
+        {"crossing_cycles", &config.crossing_cycles, "cycles", "of the logic clock, to cross each way", 1},
+        {"hp0_controller_port", &hp0, "", "the controller's port behind hp0; equal numbers share", 0,
+         last_port},
+        {"hp1_controller_port", &hp1, "", "likewise for hp1", 0, last_port},
+        {"hp2_controller_port", &hp2, "", "likewise for hp2", 0, last_port},
+        {"hp3_controller_port", &hp3, "", "likewise for hp3", 0, last_port},
+        {"controller_commands", &config.controller_issued, "",
+         "under way at a controller's port, per direction", 1},
+        {"controller_port_rate", &config.controller_megabytes_per_second, "MB/s",
+         "through a controller's port, per direction", 10, 1e6},
+        {"read_trip_ns", &config.trip_ns.read, "ns", "a read's way to the DDR and back, without queues", 1,
+         1e4},
+        {"write_trip_ns", &config.trip_ns.write, "ns", "a write's way to the controller and back", 1, 1e4},
+        {"coherent_ns", &config.coherent_ns, "ns", "what an HPC port adds to either", 0, 1e4},
+
+        {"ddr_mebibytes", &config.ddr_mebibytes, "MiB", "of memory, from address 0", 64, 1 << 20},
+        {"ddr_banks", &ddr.banks, "", "which take rows in turn", 1, 256},
+        {"ddr_row_bytes", &ddr.row_bytes, "bytes", "in a row of one bank", 256, 1 << 20},
+        {"ddr_burst_bytes", &ddr.burst_bytes, "bytes", "the least that the DDR moves", 8, 256},
+        {"ddr_burst_ns", &ddr.burst_ns, "ns", "from one burst to the next", 0.1},
+        {"ddr_activate_ns", &ddr.activate_ns, "ns", "to open a row (tRCD)"},
+        {"ddr_precharge_ns", &ddr.precharge_ns, "ns", "to close a row (tRP)"},
+        {"ddr_row_cycle_ns", &ddr.row_cycle_ns, "ns", "between openings in one bank (tRC)"},
+        {"ddr_write_recovery_ns", &ddr.write_recovery_ns, "ns", "from a write to closing its row (tWR)"},
+        {"ddr_read_to_write_ns", &ddr.turnaround_ns.read, "ns", "the gap when the data bus turns to writing"},
+        {"ddr_write_to_read_ns", &ddr.turnaround_ns.write, "ns", "the gap when it turns to reading"},
+        {"ddr_refresh_ns", &ddr.refresh_ns, "ns", "that a refresh takes (tRFC)"},
+        {"ddr_refresh_interval_ns", &ddr.refresh_interval_ns, "ns", "between refreshes (tREFI)", 100, 1e9},
+        {"ddr_queue_bursts", &ddr.queue_bursts, "bursts", "among which the controller chooses, per direction",
+         1, 256},
+        {"ddr_read_run", &ddr.run_bursts.read, "bursts", "read before waiting writes get a turn", 1, 1024},
+        {"ddr_write_run", &ddr.run_bursts.write, "bursts", "written before waiting reads get a turn", 1,
+         1024},
+    };
+}
+
+}  // namespace slicebank::axi

@@ -1,0 +1,23 @@
+#include "slicebank/fpga/costs.hpp"
+
+#include "slicebank/fpga/block_ram.hpp"
+#include "slicebank/fpga/dsp48e1.hpp"
+#include "slicebank/fpga/register.hpp"
+
+namespace slicebank::fpga {
+
+void Costs::charge(Energy& spent, const Design& design, const Counts& counts, std::uint64_t cycles) const {
+    const auto amount = [](const auto& amounts, const auto& key) {
+        const auto found = amounts.find(key);
+        return found == amounts.end() ? 0 : static_cast<double>(found->second);
+    };
+    spent.add_steady("static", static_watts);
+    spent.add_events("clock", amount(design.resources(), flip_flops) * static_cast<double>(cycles), clock_pj);
+    spent.add_events("dsp", amount(counts, dsp_operations), dsp_operation_pj);
+    spent.add_events("dsp", amount(counts, dsp_toggles), dsp_toggle_pj);
+    spent.add_events("bram", amount(counts, bram_reads), ram_access_pj);
+    spent.add_events("bram", amount(counts, bram_writes), ram_access_pj);
+    spent.add_events("fabric", amount(counts, fabric_toggles), fabric_toggle_pj);
+}
+
+}  // namespace slicebank::fpga

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "slicebank/core/design.hpp"
+#include "slicebank/core/energy.hpp"
+
+namespace slicebank::fpga {
+
+/// What a device's logic spends. See docs/power.md.
+struct Costs {
+    Coefficient static_watts;
+    Coefficient clock_pj;
+    Coefficient fabric_toggle_pj;
+    Coefficient dsp_operation_pj;
+    Coefficient dsp_toggle_pj;
+    Coefficient ram_access_pj;
+
+    void charge(Energy& spent, const Design& design, const Counts& counts, std::uint64_t cycles) const;
+};
+
+}  // namespace slicebank::fpga
