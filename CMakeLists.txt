@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(slicebank VERSION 0.1.0 DESCRIPTION "A cycle-accurate simulator of accelerator hardware" LANGUAGES CXX)
 
+# Another project gets only the models, built with its own settings and only if it links them.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(models EXCLUDE_FROM_ALL)
+    return()
+endif()
+
 option(SLICEBANK_TESTS "Build the tests and the examples" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -15,6 +21,7 @@ include(cmake/library.cmake)
 add_subdirectory(models)
 add_subdirectory(sw)
 add_subdirectory(platform)
+include(cmake/package.cmake)
 
 if(SLICEBANK_TESTS)
     enable_testing()

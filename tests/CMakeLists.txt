@@ -19,6 +19,13 @@ function(slicebank_test name folder)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
 
+# slicebank_script(NAME SCRIPT arguments...) makes a test of a script that starts with support/check.sh.
+function(slicebank_script name script)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+        ENVIRONMENT "SLICEBANK_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CMAKE_GENERATOR=Ninja")
+endfunction()
+
 # slicebank_nvcc(TEST SOURCE OUTPUT flags...) compiles a CUDA file for a test, which skips if there is no nvcc.
 find_program(NVCC nvcc)
 function(slicebank_nvcc test source output)
@@ -35,3 +42,5 @@ add_subdirectory(platform)
 slicebank_test(sw_tests sw slicebank::sw)
 target_compile_definitions(sw_tests PRIVATE SLICEBANK_SOURCE="${PROJECT_SOURCE_DIR}")
 add_subdirectory(capture)
+add_subdirectory(package)
+add_subdirectory(docs)

@@ -11,19 +11,15 @@ slicebank_test(ptx_tests ptx slicebank::gpu)
 slicebank_test(fpga_tests fpga slicebank::fpga)
 target_include_directories(fpga_tests PRIVATE ${fir_folder})
 
-# Here for the compiler's warnings and clang-tidy. The test builds it as a user would.
+# Here for the compiler's warnings and clang-tidy. tests/package builds them as a user would.
 add_executable(fir_example ${fir_folder}/main.cpp)
 target_link_libraries(fir_example PRIVATE slicebank::fpga)
-slicebank_warnings(fir_example)
-
-add_test(NAME FirExample.BuildsAndRunsAsAnOutsideProject
-    COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${fir_folder} ${CMAKE_CURRENT_BINARY_DIR}/outside
-        --build-generator ${CMAKE_GENERATOR} --build-noclean
-        --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-            -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
-        --test-command fir)
-set_tests_properties(FirExample.BuildsAndRunsAsAnOutsideProject PROPERTIES
-    TIMEOUT 600 PASS_REGULAR_EXPRESSION "y after each edge: 0 0 0 0 0 0 3 -1 4 -1 5 0\n")
+add_executable(gain_example ${PROJECT_SOURCE_DIR}/examples/gain/main.cpp)
+target_link_libraries(gain_example PRIVATE slicebank::api)
+foreach(example fir_example gain_example)
+    slicebank_warnings(${example})
+    target_compile_options(${example} PRIVATE -O0)
+endforeach()
 
 find_file(YOSYS_XILINX_CELLS cells_sim.v PATHS /usr/local/share /usr/share PATH_SUFFIXES yosys/xilinx REQUIRED)
 add_library(yosys_slices STATIC)

@@ -4,6 +4,9 @@ slicebank_test(hough_tests hough slicebank::workloads)
 # Beside the program, to find the devices as it does.
 set_target_properties(hough_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+slicebank_test(api_tests api slicebank::api slicebank::devices)
+set_target_properties(api_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
 slicebank_test(dataflow_tests dataflow slicebank::workloads)
 
 slicebank_test(cli_tests cli nlohmann_json::nlohmann_json)

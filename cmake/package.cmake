@@ -1,0 +1,43 @@
+# What is installed beside the program: the models as a CMake package, and the manual. Also the .deb.
+include(CMakePackageConfigHelpers)
+
+add_dependencies(slicebank slicebank_api)  # so that building the program builds all that is installed
+
+set(behind_api core fpga memory axi)
+set_target_properties(slicebank_api PROPERTIES EXPORT_NAME api)
+foreach(name IN LISTS behind_api)
+    set_target_properties(slicebank_${name} PROPERTIES EXPORT_NAME internal_${name})
+    install(TARGETS slicebank_${name} EXPORT slicebank-targets DESTINATION lib)
+endforeach()
+install(TARGETS slicebank_api EXPORT slicebank-targets DESTINATION lib INCLUDES DESTINATION include)
+
+get_target_property(headers slicebank_api PROMISED_HEADERS)
+foreach(header IN LISTS headers)
+    get_filename_component(folder ${header} DIRECTORY)
+    install(FILES models/${header} DESTINATION include/slicebank/${folder})
+endforeach()
+
+get_target_property(systemc_build slicebank::systemc SYSTEMC_BUILD)
+configure_file(cmake/slicebank-config.cmake.in cmake/slicebank-config.cmake @ONLY)
+write_basic_package_version_file(cmake/slicebank-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT slicebank-targets NAMESPACE slicebank:: DESTINATION lib/cmake/slicebank)
+install(FILES cmake/systemc.cmake ${PROJECT_BINARY_DIR}/cmake/slicebank-config.cmake
+    ${PROJECT_BINARY_DIR}/cmake/slicebank-config-version.cmake DESTINATION lib/cmake/slicebank)
+
+install(FILES README.md DESTINATION share/doc/slicebank)
+# The FIR filter is built from the checkout's models.
+install(DIRECTORY docs examples DESTINATION share/doc/slicebank PATTERN fir EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PACKAGE_CONTACT unspecified CACHE STRING "The package's Maintainer, as Name <address>")
+set(CPACK_PACKAGE_DESCRIPTION "Runs algorithms and CUDA programs on simulated FPGAs and GPUs, and reports
+cycles, stalls, bank conflicts and power. Includes SystemC models of the
+DSP48E1, block RAM and AXI ports as a CMake package.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsystemc-dev, libfmt-dev, pkgconf")  # for find_package
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, gtkwave")
+include(CPack)

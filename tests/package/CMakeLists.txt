@@ -1,0 +1,6 @@
+slicebank_script(Installed.RunsEveryWorkloadWithoutTheCheckout moved-tree)
+slicebank_script(Installed.ManualAndCompletionFollowTheHelp help)
+slicebank_script(Installed.DebianPackageNamesWhatItNeeds deb)
+slicebank_script(Library.IsFoundFromCxx17AndCxx20 find-package)
+slicebank_script(Library.IsFetchedOrAddedFromCxx17AndCxx20 fetch-content)
+set_tests_properties(Library.IsFoundFromCxx17AndCxx20 Library.IsFetchedOrAddedFromCxx17AndCxx20 PROPERTIES COST 60)
