@@ -23,19 +23,18 @@ slicebank_library(banks banks PUBLIC slicebank::devices)
 slicebank_library(cudart cudart/simulator PUBLIC slicebank::report
     PRIVATE slicebank::explore slicebank::banks slicebank::workloads PkgConfig::Compression)
 slicebank_library(validate validate PRIVATE slicebank::explore slicebank::banks slicebank::workloads)
-slicebank_library(help cli/help PRIVATE slicebank::workloads)
 
 add_executable(slicebank cli/main.cpp cli/command_line.cpp)
 target_link_libraries(slicebank PRIVATE
     slicebank::explore slicebank::replay slicebank::banks slicebank::validate slicebank::cudart CLI11::CLI11)
-target_link_libraries(slicebank PRIVATE slicebank::help)
 target_compile_definitions(slicebank PRIVATE SLICEBANK_VERSION="${PROJECT_VERSION}")
 slicebank_warnings(slicebank)
 add_subdirectory(cudart/library)
+add_subdirectory(cli/help)
 
 # No time is spent in these, and their libraries take twice as long to compile fully optimised.
 foreach(target slicebank slicebank_explore slicebank_devices slicebank_banks slicebank_validate slicebank_cudart
-        slicebank_report slicebank_help)
+        slicebank_report)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -53,6 +52,5 @@ add_custom_command(TARGET slicebank POST_BUILD COMMAND slicebank --manual > ${ma
 
 install(TARGETS slicebank DESTINATION bin)
 install(FILES ${manual} DESTINATION share/man/man1)
-install(FILES cli/help/completion.bash DESTINATION share/bash-completion/completions RENAME slicebank)
 install(DIRECTORY devices DESTINATION share/slicebank FILES_MATCHING PATTERN *.toml)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/traces DESTINATION share/slicebank)

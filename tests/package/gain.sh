@@ -12,7 +12,7 @@ build_gain() {
         ".* -std=c\+\+$standard .*"
 
     rm -f gain.vcd
-    output=$("$(find outside -type f -name gain)") || fail "$output"
+    output=$(SC_COPYRIGHT_MESSAGE=DISABLE "$(find outside -type f -name gain)") || fail "$output"
     expect "$output" '64 of 64 results are right, .*'
     expect "$output" 'axi.read_bytes 256'
     expect "$output" 'axi.write_bytes 256'
