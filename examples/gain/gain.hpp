@@ -112,7 +112,7 @@ private:
         if (moving_) {
             const unsigned fetched = fetched_ + 1;
             fetched_ = fetched;
-            read_address_ = fetched * word_bits;
+            read_address_ = read_address_.read() + word_bits;
             wvalid_ = fetched >= latency && fetched < samples + latency;
             wlast_ = fetched == samples + latency - 1;
         }
