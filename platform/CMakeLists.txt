@@ -34,6 +34,7 @@ target_link_libraries(slicebank PRIVATE
 target_compile_definitions(slicebank PRIVATE SLICEBANK_VERSION="${PROJECT_VERSION}")
 slicebank_warnings(slicebank)
 add_subdirectory(cudart/library)
+add_subdirectory(cli/help)
 
 # No time is spent in these, and their libraries take twice as long to compile fully optimised.
 foreach(target slicebank slicebank_explore slicebank_devices slicebank_banks slicebank_validate slicebank_cudart
@@ -49,6 +50,11 @@ file(CREATE_LINK bin/slicebank ${PROJECT_BINARY_DIR}/slicebank SYMBOLIC)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/devices ${data}/devices SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/traces ${data}/traces SYMBOLIC)
 
+set(manual ${PROJECT_BINARY_DIR}/share/man/man1/slicebank.1)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1)
+add_custom_command(TARGET slicebank POST_BUILD COMMAND slicebank --manual > ${manual} BYPRODUCTS ${manual} VERBATIM)
+
 install(TARGETS slicebank DESTINATION bin)
+install(FILES ${manual} DESTINATION share/man/man1)
 install(DIRECTORY devices DESTINATION share/slicebank FILES_MATCHING PATTERN *.toml)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/traces DESTINATION share/slicebank)
