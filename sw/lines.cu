@@ -6,6 +6,9 @@ extern "C" __global__ void lines_list_points(const unsigned char* map, int width
     const int column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
     const int row = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
     if (column >= width || row >= height || map[row * width + column] == 0) return;
-    points[atomicAdd(count, 1U)] = {static_cast<short>(column - (width - 1) / 2),
-                                    static_cast<short>(row - (height - 1) / 2)};
+    // The capture kit repeats a kernel without resetting its count.
+    const unsigned place = atomicAdd(count, 1U);
+    if (place >= static_cast<unsigned>(width * height)) return;
+    points[place] = {static_cast<short>(column - (width - 1) / 2),
+                     static_cast<short>(row - (height - 1) / 2)};
 }

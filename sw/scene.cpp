@@ -39,4 +39,15 @@ ColourImage drawn_scene() {
     return scene;
 }
 
+GreyImage drawn_rings() {
+    GreyImage rings(512, 512);
+    for (int y = 0; y < rings.height; ++y) {
+        for (int x = 0; x < rings.width; ++x) {
+            const int phase = (x * (x + 60) + 2 * y * (y + 20)) / 4 % 510;
+            rings.at(x, y) = static_cast<std::uint8_t>(std::abs(phase - 255));
+        }
+    }
+    return rings;
+}
+
 }  // namespace slicebank::sw

@@ -8,4 +8,8 @@ namespace slicebank::sw {
 /// on every machine.
 ColourImage drawn_scene();
 
+/// The DCT's, of the same size: the scene's top-left corner is of one colour, and so has one coefficient.
+/// These rings are off centre and oval, so that no symmetry hides a fault.
+GreyImage drawn_rings();
+
 }  // namespace slicebank::sw

@@ -55,17 +55,17 @@ bool RamDebugTarget::get_direct_mem_ptr(tlm::tlm_generic_payload& /*payload*/, t
 template <RamPrimitive primitive>
 BlockRamModule<primitive>::BlockRamModule(const sc_core::sc_module_name& instance, RamAttributes attributes)
     : PinModule(instance, with_primitive(std::move(attributes), primitive), &BlockRam::collisions) {
-    debug.bind(debug_target_);
+    this->debug.bind(debug_target_);
     // With a process for each clock, the kernel's order of processes would decide a collision.
     SC_METHOD(evaluate);
-    sensitive << clkardclk << clkbwrclk;
+    sensitive << this->clkardclk << this->clkbwrclk;
 }
 
 template <RamPrimitive primitive>
 void BlockRamModule<primitive>::evaluate() {
     const RamAttributes& with = model().attributes();
-    const RamEdges edges{clkardclk.active_edge(with.a.is_clk_inverted),
-                         clkbwrclk.active_edge(with.b.is_clk_inverted)};
+    const RamEdges edges{this->clkardclk.active_edge(with.a.is_clk_inverted),
+                         this->clkbwrclk.active_edge(with.b.is_clk_inverted)};
     if (edges.a || edges.b) {
         read_pins();
         model().tick(edges);

@@ -4,6 +4,7 @@
 #include <tlm>
 
 #include "slicebank/fpga/block_ram.hpp"
+#include "slicebank/fpga/block_ram_ports.hpp"
 #include "slicebank/fpga/pin_module.hpp"
 
 namespace slicebank::fpga {
@@ -29,43 +30,12 @@ private:
 /// A block RAM with pins, for a SystemC design. Any pin may be left unbound. Edges of the two clocks that
 /// come in one delta cycle are one common edge. See docs/primitives.md.
 template <RamPrimitive primitive>
-class BlockRamModule : public PinModule<BlockRam> {
+class BlockRamModule : public PinModule<BlockRam>, public BlockRamPorts<primitive> {
 public:
     SC_HAS_PROCESS(BlockRamModule);
 
-    static constexpr unsigned bytes = pin_bytes(primitive);
-    static constexpr unsigned address_bits = primitive == RamPrimitive::ramb18e1 ? 14 : 16;
-
     /// The type overrides `attributes.primitive`. Throws an Error for what the vendor does not allow.
     BlockRamModule(const sc_core::sc_module_name& instance, RamAttributes attributes);
-
-    ClockPin clkardclk{"CLKARDCLK"};
-    InPin<1> enarden{"ENARDEN"};
-    InPin<bytes> wea{"WEA"};
-    InPin<address_bits> addrardaddr{"ADDRARDADDR"};
-    InPin<8 * bytes> diadi{"DIADI"};
-    InPin<bytes> dipadip{"DIPADIP"};
-    InPin<1> rstramarstram{"RSTRAMARSTRAM"};
-    InPin<1> regcearegce{"REGCEAREGCE"};
-    InPin<1> rstregarstreg{"RSTREGARSTREG"};
-    OutPin<8 * bytes> doado{"DOADO"};
-    OutPin<bytes> dopadop{"DOPADOP"};
-
-    ClockPin clkbwrclk{"CLKBWRCLK"};
-    InPin<1> enbwren{"ENBWREN"};
-    InPin<2 * bytes> webwe{"WEBWE"};
-    InPin<address_bits> addrbwraddr{"ADDRBWRADDR"};
-    InPin<8 * bytes> dibdi{"DIBDI"};
-    InPin<bytes> dipbdip{"DIPBDIP"};
-    InPin<1> rstramb{"RSTRAMB"};
-    InPin<1> regceb{"REGCEB"};
-    InPin<1> rstregb{"RSTREGB"};
-    OutPin<8 * bytes> dobdo{"DOBDO"};
-    OutPin<bytes> dopbdop{"DOPBDOP"};
-
-    /// Leads to a RamDebugTarget. Addresses count bytes.
-    tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 1, sc_core::SC_ZERO_OR_MORE_BOUND> debug{
-        "debug"};
 
 private:
     void evaluate();

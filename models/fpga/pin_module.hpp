@@ -1,11 +1,10 @@
-// What the primitives' pin-level modules share: optional pins, their link to a plain model, and reports.
+// What the primitives' pin-level modules share: the link from pins to a plain model, and reports.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -13,32 +12,11 @@
 
 #include "slicebank/core/design.hpp"
 #include "slicebank/core/finding.hpp"
+#include "slicebank/fpga/pins.hpp"
 
 namespace slicebank::fpga {
 
-template <unsigned bits>
-using PinValue = std::conditional_t<bits == 1, bool, sc_dt::sc_uint<static_cast<int>(bits)>>;
-
-/// A signal that fits a pin of `bits`.
-template <unsigned bits>
-using Wire = sc_core::sc_signal<PinValue<bits>>;
-
 namespace detail {
-
-template <class Interface>
-using OptionalPort = sc_core::sc_port<Interface, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
-
-class Readable {
-public:
-    virtual ~Readable() = default;
-    virtual std::uint64_t level() const = 0;
-};
-
-class Drivable {
-public:
-    virtual ~Drivable() = default;
-    virtual void drive(std::uint64_t level) = 0;
-};
 
 /// The port of `module` that has the signal's name, or null if nothing is bound to it.
 sc_core::sc_port_base* bound_pin(const sc_core::sc_module& module, const Signal& signal);
@@ -64,37 +42,6 @@ private:
 };
 
 }  // namespace detail
-
-/// Binds like an sc_in, but may be left unbound.
-template <unsigned bits>
-class InPin : public detail::OptionalPort<sc_core::sc_signal_in_if<PinValue<bits>>>, public detail::Readable {
-public:
-    explicit InPin(const char* name) : detail::OptionalPort<sc_core::sc_signal_in_if<PinValue<bits>>>(name) {}
-
-    std::uint64_t level() const override { return (*this)->read(); }
-};
-
-/// Binds like an sc_out, but may be left unbound.
-template <unsigned bits>
-class OutPin : public detail::OptionalPort<sc_core::sc_signal_inout_if<PinValue<bits>>>,
-               public detail::Drivable {
-public:
-    explicit OutPin(const char* name)
-        : detail::OptionalPort<sc_core::sc_signal_inout_if<PinValue<bits>>>(name) {}
-
-    void drive(std::uint64_t level) override { (*this)->write(static_cast<PinValue<bits>>(level)); }
-};
-
-/// Left unbound, it never has an edge.
-class ClockPin : public InPin<1> {
-public:
-    using InPin::InPin;
-
-    /// Whether the clock has just risen, or fallen if it is `inverted`.
-    bool active_edge(bool inverted) const {
-        return size() > 0 && (inverted ? (*this)->negedge() : (*this)->posedge());
-    }
-};
 
 /// A module around a plain model. Each of the model's pins is linked to the port of the same name.
 template <class Model>

@@ -16,6 +16,8 @@
 #include "slicebank/explore/compare.hpp"
 #include "slicebank/explore/listing.hpp"
 #include "slicebank/explore/run.hpp"
+#include "slicebank/help/completion.hpp"
+#include "slicebank/help/manual.hpp"
 #include "slicebank/io/installation.hpp"
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/replay/replay.hpp"
@@ -318,11 +320,6 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int dispatch(int argc, const char* const* argv) {
-    // CLI11 takes an empty value for none, so an unset shell variable would quietly bring the default.
-    for (int i = 1; i < argc && std::string_view(argv[i]) != "--"; ++i) {
-        if (*argv[i] == '\0')
-            throw Error(fmt::format("the argument after {} is empty.", in_quotes(argv[i - 1])));
-    }
     CLI::App app("slicebank simulates accelerator hardware, cycle by cycle.", "slicebank");
     app.set_version_flag("--version", "slicebank " SLICEBANK_VERSION, "Print the version and exit");
     app.require_subcommand(1);
@@ -332,6 +329,20 @@ int dispatch(int argc, const char* const* argv) {
     Arguments given;
     int status = done;
     add_commands(app, given, status);
+    // For the build and the shell, and so not in the help.
+    if (argc == 2 && std::string_view(argv[1]) == "--manual") {
+        print(help::manual(help::syntax_of(app), app.version()));
+        return done;
+    }
+    if (argc == 3 && std::string_view(argv[1]) == "--complete") {
+        print(help::completions(help::syntax_of(app), argv[2]));
+        return done;
+    }
+    // CLI11 takes an empty value for none, so an unset shell variable would quietly bring the default.
+    for (int i = 1; i < argc && std::string_view(argv[i]) != "--"; ++i) {
+        if (*argv[i] == '\0')
+            throw Error(fmt::format("the argument after {} is empty.", in_quotes(argv[i - 1])));
+    }
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& help) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/fpga/block_ram.hpp"
+#include "slicebank/fpga/costs.hpp"
 #include "slicebank/fpga/dsp48e1.hpp"
 #include "slicebank/fpga/register.hpp"
 
@@ -55,17 +56,10 @@ double clock_mhz(const Device& device) {
 
 Energy energy(const Device& device, const Design& design, const Counts& counts, std::uint64_t cycles) {
     Energy spent(seconds(device, cycles));
-    spent.add_steady("static", device.coefficient(static_watts));
-    spent.add_events("clock", amount_of(design.resources(), fpga::flip_flops) * static_cast<double>(cycles),
-                     device.coefficient(clock_pj));
-    const auto charge = [&](std::string_view part, const Counter& counter, const Parameter& each) {
-        spent.add_events(part, amount_of(counts, counter), device.coefficient(each));
-    };
-    charge("dsp", fpga::dsp_operations, dsp_operation_pj);
-    charge("dsp", fpga::dsp_toggles, dsp_toggle_pj);
-    charge("bram", fpga::bram_reads, ram_access_pj);
-    charge("bram", fpga::bram_writes, ram_access_pj);
-    charge("fabric", fpga::fabric_toggles, fabric_toggle_pj);
+    const fpga::Costs costs{device.coefficient(static_watts),     device.coefficient(clock_pj),
+                            device.coefficient(fabric_toggle_pj), device.coefficient(dsp_operation_pj),
+                            device.coefficient(dsp_toggle_pj),    device.coefficient(ram_access_pj)};
+    costs.charge(spent, design, counts, cycles);
     return spent;
 }
 

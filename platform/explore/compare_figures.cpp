@@ -17,18 +17,27 @@ std::optional<CompareTable::Throughput> throughput_of(const Json& results, doubl
     return std::nullopt;
 }
 
-/// On a GPU, what its warps waited for longest.
-std::string largest_stall(const Json& counters) {
-    constexpr std::string_view prefix = "stall.";
-    const auto all = counters.value("gpu.warp_cycles", 0.0);
+/// The largest of the counters whose names begin so, with its share of `all` or else of their sum.
+std::string largest_of(const Json& counters, std::string_view prefix, std::optional<double> all = {}) {
     std::string name;
     double most = 0;
+    double sum = 0;
     for (const auto& counter : counters.items()) {
-        if (!counter.key().starts_with(prefix) || counter.value().get<double>() <= most) continue;
-        name = counter.key().substr(prefix.size());
-        most = counter.value().get<double>();
+        if (!counter.key().starts_with(prefix)) continue;
+        const auto count = counter.value().get<double>();
+        sum += count;
+        if (count > most) name = counter.key();
+        most = std::max(most, count);
     }
-    return all > 0 && most > 0 ? fmt::format("stall.{}, {:.0f} %", name, 100 * most / all) : "";
+    return most > 0 ? fmt::format("{}, {:.0f} %", name, 100 * most / all.value_or(sum)) : "";
+}
+
+/// Of a run that does not name its limit.
+std::string limit_of(const Json& counters, DeviceKind kind) {
+    if (kind == DeviceKind::gpu)
+        return largest_of(counters, "stall.", counters.at("gpu.warp_cycles").get<double>());
+    // With its data always at hand, nothing else can limit an FPGA.
+    return applies(DeviceKind::fpga, kind) ? "logic" : largest_of(counters, "cpu.");
 }
 
 /// A resource's capacity is the device's constant of that name.
@@ -68,7 +77,7 @@ CompareTable::Run figures_of(const Json& report, const Device& device) {
                           .description = device.description(),
                           .seconds = report.at("seconds").get<double>(),
                           .resources = resources_of(report, device),
-                          .limit = results.value("limit", largest_stall(report.at("counters"))),
+                          .limit = results.value("limit", limit_of(report.at("counters"), device.kind())),
                           .misfits = report.value("misfits", Sentences{}),
                           .notes = report.value("notes", Sentences{})};
     run.throughput = throughput_of(results, run.seconds);

@@ -196,7 +196,7 @@ std::string to_text(const CompareTable& table) {
         if (run.mismatch)
             text += fmt::format("The result on {} DIFFERS from the CPU reference.\n", run.device);
     }
-    if (!table.differs()) text += "Each result equals the CPU reference.\n";
+    if (!table.differs()) text += "Each result agrees with the CPU reference.\n";
     return text;
 }
 

@@ -66,7 +66,7 @@ Json verdict_tags(const Report& report) {
         tags.push_back({{"tone", is_good ? "good" : "bad"}, {"text", is_good ? if_good : if_bad}});
     };
     if (report.program.empty()) {
-        add(!report.mismatch, "equals the CPU reference", "differs from the CPU reference");
+        add(!report.mismatch, "agrees with the CPU reference", "differs from the CPU reference");
     } else {
         add(!report.mismatch, "the program ended well", "the program failed");
     }

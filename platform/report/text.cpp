@@ -116,7 +116,7 @@ std::string to_text(const Report& report) {
         text += fmt::format("The design does not fit: {}.\n", misfit);
     if (!report.program.empty()) return text + findings_text(report);
     return text + (report.mismatch ? "The result DIFFERS from the CPU reference.\n"
-                                   : "The result equals the CPU reference.\n");
+                                   : "The result agrees with the CPU reference.\n");
 }
 
 }  // namespace slicebank

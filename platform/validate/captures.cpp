@@ -107,7 +107,7 @@ std::optional<std::string> obstacle(const Capture::Workload& workload) {
     if (!workload.run.content) return workload.run.not_measured;
     const auto known = std::ranges::find(kit::workloads(), workload.name, &kit::Workload::name);
     if (known == kit::workloads().end()) return "The kit no longer has this workload.";
-    const std::string ptx = pinned_ptx(known->ptx_file());
+    const std::string ptx = known->all_ptx(pinned_ptx);
     for (const Capture::Kernel& kernel : workload.run.content->kernels) {
         if (kernel.ptx_hash != kit::ptx_hash(ptx, kernel.name))
             return fmt::format("The PTX of {} has changed since the capture.", kernel.name);

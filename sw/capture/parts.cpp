@@ -53,7 +53,7 @@ Parts::Parts(Options options) : options_(std::move(options)) {
         ptx_[file] = text_of(options_.traces / "ptx" / file);
     };
     read_ptx(probes_file);
-    for (const Workload& workload : options_.workloads) read_ptx(workload.ptx_file());
+    for (const Workload& workload : options_.workloads) std::ranges::for_each(workload.ptx_files(), read_ptx);
 }
 
 void Parts::load(Gpu& gpu, const std::string& file) const {
@@ -121,7 +121,7 @@ void Parts::run_subject() const {
         return run_for_counting(recorder, patterns_);
     }
     const Workload& workload = workload_named(options_.subject);
-    load(gpu, workload.ptx_file());
+    for (const std::string& file : workload.ptx_files()) load(gpu, file);
     workload.run(recorder);
 }
 
@@ -149,8 +149,9 @@ Json Parts::latencies() const {
 }
 
 Json Parts::times(const Workload& workload) const {
+    const std::string ptx = workload.all_ptx([&](const std::string& file) { return ptx_.at(file); });
     CudaGpu gpu;
-    load(gpu, workload.ptx_file());
+    for (const std::string& file : workload.ptx_files()) load(gpu, file);
     std::optional<std::string> mismatch;
     std::vector<Recorder::Kernel> kernels;
     std::map<std::string, std::vector<double>> seconds;
@@ -162,14 +163,13 @@ Json Parts::times(const Workload& workload) const {
     }
     Json::Members members{{"matches_reference", !mismatch}};
     if (mismatch) members.emplace_back("mismatch", *mismatch);
-    members.emplace_back(
-        "kernels", array_of(kernels, [&](const Recorder::Kernel& kernel) {
-            return Json::object({{"name", kernel.name},
-                                 {"ptx_hash", ptx_hash(ptx_.at(workload.ptx_file()), kernel.name)},
-                                 {"launches", kernel.launches.size()},
-                                 {"registers", gpu.registers(kernel.name)},
-                                 {"seconds", median(seconds.at(kernel.name))}});
-        }));
+    members.emplace_back("kernels", array_of(kernels, [&](const Recorder::Kernel& kernel) {
+                             return Json::object({{"name", kernel.name},
+                                                  {"ptx_hash", ptx_hash(ptx, kernel.name)},
+                                                  {"launches", kernel.launches.size()},
+                                                  {"registers", gpu.registers(kernel.name)},
+                                                  {"seconds", median(seconds.at(kernel.name))}});
+                         }));
     return Json::object(members);
 }
 
@@ -191,7 +191,7 @@ Json Parts::conflicts(const Workload& workload) const {
 Json Parts::energy(const Workload& workload) const {
     CudaGpu gpu;
     const Nvml nvml(gpu.properties().pci_bus_id);
-    load(gpu, workload.ptx_file());
+    for (const std::string& file : workload.ptx_files()) load(gpu, file);
     Recorder recorder = untimed(gpu);
     workload.run(recorder);
     Json::Members kernels;

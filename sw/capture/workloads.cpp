@@ -1,5 +1,7 @@
 #include "workloads.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <vector>
 
@@ -8,6 +10,7 @@
 #include "../edges_reference.hpp"
 #include "../hough_gpu.hpp"
 #include "../kinematics.hpp"
+#include "../lines_gpu.hpp"
 #include "../scene.hpp"
 #include "../sobel.hpp"
 #include "../threshold.hpp"
@@ -58,7 +61,39 @@ std::optional<std::string> run_threshold(Gpu& gpu) {
     return std::nullopt;
 }
 
+std::optional<std::string> run_dct(bool padded, Gpu& gpu) {
+    constexpr DctShape tiles{8, 2};
+    const GreyImage image = drawn_rings();
+    const auto is_close = [&](double got, double exact) {
+        return std::abs(got - exact) <= gpu_dct_tolerance(tiles);
+    };
+    if (!std::ranges::equal(dct_on_gpu(gpu, image, tiles, padded).pixels, dct(image, tiles).pixels, is_close))
+        return "the coefficients differ";
+    return std::nullopt;
+}
+
+std::optional<std::string> run_lines(Gpu& gpu) {
+    const ColourImage image = drawn_scene();
+    const GpuLines found = find_lines_on_gpu(gpu, image);
+    if (found.cast.votes != vote_by_definition(points_of(found.edges.thin), image.width, image.height))
+        return "the votes differ";
+    return check_edges(image, {}, found.edges).mismatch;
+}
+
 }  // namespace
+
+std::vector<std::string> Workload::ptx_files() const {
+    std::vector<std::string> files = borrows_from;
+    files.push_back(name.substr(0, name.find(' ')));
+    for (std::string& file : files) file += ".ptx";
+    return files;
+}
+
+std::string Workload::all_ptx(const std::function<std::string(const std::string&)>& read) const {
+    std::string text;
+    for (const std::string& file : ptx_files()) text += read(file);
+    return text;
+}
 
 std::span<const Workload> workloads() {
     static const std::vector<Workload> all{
@@ -70,6 +105,9 @@ std::span<const Workload> workloads() {
          std::bind_front(run_edges, GpuEdgeLayout{.pixel_words = 4, .doubling = true})},
         {"kinematics", run_kinematics},
         {"threshold", run_threshold},
+        {"dct block=8", std::bind_front(run_dct, true)},
+        {"dct block=8 padded=false", std::bind_front(run_dct, false)},
+        {"lines", run_lines, {"edges", "hough"}},
     };
     return all;
 }

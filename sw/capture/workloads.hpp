@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "../gpu.hpp"
 
@@ -17,8 +18,14 @@ struct Workload {
     /// Returns how the result differs from the CPU's, if it does.
     std::function<std::optional<std::string>(Gpu&)> run;
 
+    /// The workloads whose kernels it uses beside its own.
+    std::vector<std::string> borrows_from = {};
+
     /// In traces/ptx.
-    std::string ptx_file() const { return name.substr(0, name.find(' ')) + ".ptx"; }
+    std::vector<std::string> ptx_files() const;
+
+    /// Their text in one, as `read` gives each.
+    std::string all_ptx(const std::function<std::string(const std::string&)>& read) const;
 };
 
 std::span<const Workload> workloads();

@@ -10,6 +10,7 @@
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/smp/config.hpp"
 #include "slicebank/sw/dct_gpu.hpp"
+#include "slicebank/sw/scene.hpp"
 #include "slicebank/workloads/dct/fpga_core.hpp"
 #include "slicebank/workloads/dct/on_smp.hpp"
 #include "slicebank/workloads/input_image.hpp"
@@ -57,18 +58,9 @@ struct Found {
     double tolerance;
 };
 
-/// The input when none is given. The drawn scene would not do: its top-left corner is of one colour, and so
-/// has one coefficient. These rings are off centre and oval, so that no symmetry hides a fault.
 sw::GreyImage drawn_rings(Report& report) {
-    constexpr auto side = static_cast<int>(max_side);
-    sw::GreyImage rings(side, side);
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) {
-            const int phase = (x * (x + 60) + 2 * y * (y + 20)) / 4 % 510;
-            rings.at(x, y) = static_cast<std::uint8_t>(std::abs(phase - 255));
-        }
-    }
-    report.input = fmt::format("drawn rings, {0} x {0}", side);
+    sw::GreyImage rings = sw::drawn_rings();
+    report.input = fmt::format("drawn rings, {} x {}", rings.width, rings.height);
     return rings;
 }
 

@@ -28,7 +28,8 @@ void add_edges(Outcome& outcome, const Job& job, const sw::ColourImage& image, c
             agreement));
     }
     report.results.insert(report.results.begin(),
-                          {{"mean_m1_volume", double{found.means[0]}},
+                          {{"pixels", std::ssize(image.pixels)},
+                           {"mean_m1_volume", double{found.means[0]}},
                            {"mean_m2_volume", double{found.means[1]}},
                            {"mean_m1_intensity", double{found.means[2]}},
                            {"mean_m2_intensity", double{found.means[3]}},
