@@ -1,5 +1,7 @@
 #include "scene.hpp"
 
+#include <cstdlib>
+
 namespace slicebank::sw {
 namespace {
 
