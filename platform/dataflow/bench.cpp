@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "slicebank/core/rounding.hpp"
+
 namespace slicebank::dataflow {
 namespace {
 
@@ -17,7 +19,7 @@ std::vector<Window> windows_for(std::uint64_t samples, std::uint64_t depth) {
     std::vector<Window> windows;
     std::uint64_t cycle = 0;
     const auto add = [&](Phase phase, std::uint64_t cycles) {
-        const std::uint64_t count = std::min(most_in_phase, (cycles + short_cycles - 1) / short_cycles);
+        const std::uint64_t count = std::min(most_in_phase, divide_up(cycles, short_cycles));
         for (std::uint64_t i = 0; i < count; ++i) {
             windows.push_back({phase, cycle, cycles * (i + 1) / count - cycles * i / count});
             cycle += windows.back().cycles;

@@ -29,7 +29,7 @@ Datapath::Datapath(const Graph& graph, const Netlist& netlist)
     : graph_(graph), netlist_(netlist), units_(netlist.cells.size()) {
     for (std::size_t i = 0; i < units_.size(); ++i) {
         const Cell& cell = netlist.cells[i];
-        if (cell.kind == Cell::Kind::constant) continue;
+        if (cell.op == Op::constant) continue;
         units_[i].op = operator_for(cell);
         units_[i].line.emplace(cell.format.bits(), cell.register_stages);
     }
@@ -70,7 +70,7 @@ void Datapath::run(std::span<const std::span<const Word>> inputs) {
         run_cell(netlist_.inputs[i], {inputs[i], inputs[i], inputs[i]});
     for (std::size_t i = 0; i < units_.size(); ++i) {
         const Cell& cell = netlist_.cells[i];
-        if (cell.kind == Cell::Kind::constant) {
+        if (cell.op == Op::constant) {
             const std::array word{static_cast<Word>(cell.number)};
             std::ranges::fill(units_[i].wave.start(word, cycles), word[0]);
         }

@@ -29,20 +29,20 @@ auto with_arithmetic(const Cell& cell, Use use) {
     const int result = cell.format.fraction;
     const int first = cell.operands.front().format.fraction;
     const int last = cell.operands.back().format.fraction;
-    switch (cell.kind) {
-        case Cell::Kind::multiply:
+    switch (cell.op) {
+        case Op::multiply:
             return use([cut = fpga::Shift(result - first - last)](Wide a, Wide b, Wide /*c*/) {
                 return cut(a * b);
             });
-        case Cell::Kind::divide:
+        case Op::divide:
             return use([by = fpga::Shift(result + last - first)](Wide a, Wide b, Wide /*c*/) {
                 return whole_quotient(a, b, by);
             });
-        case Cell::Kind::root:
+        case Op::root:
             return use([by = fpga::Shift(2 * result - first)](Wide a, Wide /*b*/, Wide /*c*/) {
                 return whole_root(a, by);
             });
-        case Cell::Kind::accumulate:
+        case Op::accumulate:
             return use([&cell, cut = fpga::Shift(result - first), sum = Wide{0}, taken = Wide{0}](
                            Wide a, Wide /*b*/, Wide /*c*/) mutable {
                 return sum = (taken++ % cell.number == 0 ? 0 : cell.format.saturate(sum)) + cut(a);
@@ -90,7 +90,7 @@ std::optional<std::size_t> Evaluator::run(const Netlist& netlist, std::span<cons
     std::optional<std::size_t> overflowed;
     for (std::size_t index = 0; index < netlist.cells.size(); ++index) {
         const Cell& cell = netlist.cells[index];
-        if (cell.kind == Cell::Kind::constant) std::ranges::fill(row(index), static_cast<Word>(cell.number));
+        if (cell.op == Op::constant) std::ranges::fill(row(index), static_cast<Word>(cell.number));
         if (cell.operands.empty()) continue;
         std::array<const Word*, 3> in{};
         for (std::size_t i = 0; i < in.size(); ++i)

@@ -1,56 +1,13 @@
 #include "slicebank/dataflow/goal.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <random>
 
 #include "slicebank/dataflow/hard_spots.hpp"
+#include "slicebank/dataflow/ties.hpp"
 
 namespace slicebank::dataflow {
 namespace {
-
-/// The standard's distributions differ between libraries, and its engines do not.
-class InputDice {
-public:
-    InputDice(const Graph& graph, std::uint64_t seed) : random_(seed) {
-        for (const Port& port : graph.inputs()) ranges_.push_back(graph[port.node].range);
-    }
-
-    void anywhere(std::span<double> inputs) {
-        for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = in(ranges_[i]);
-    }
-
-    /// Draws all inputs, or some of them, toward a landmark each, by one factor between 0 and 1/2.
-    void near_landmarks(std::span<double> inputs) {
-        const double closeness = draw_closeness();
-        const bool all_toward_zero = below(3) == 0;
-        for (std::size_t i = 0; i < inputs.size(); ++i) {
-            const auto [least, most] = ranges_[i];
-            const std::array landmarks{std::clamp(0.0, least, most), least, most, in(ranges_[i])};
-            const double landmark = landmarks.at(all_toward_zero ? 0 : below(landmarks.size()));
-            inputs[i] = landmark + closeness * (in(ranges_[i]) - landmark);
-        }
-    }
-
-    void near_spot(const std::vector<double>& spot, std::span<double> inputs) {
-        const double closeness = draw_closeness();
-        for (std::size_t i = 0; i < inputs.size(); ++i)
-            inputs[i] = spot[i] + closeness * (in(ranges_[i]) - spot[i]);
-    }
-
-    std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
-
-private:
-    double draw_closeness() { return below(4) == 0 ? 0 : std::exp2(-1.0 - static_cast<double>(below(16))); }
-
-    double in(Range range) {
-        return range.least + (range.most - range.least) * (static_cast<double>(random_() >> 11U) * 0x1p-53);
-    }
-
-    std::mt19937_64 random_;
-    std::vector<Range> ranges_;
-};
 
 /// The outputs, then both sides of each comparison, each against what it is allowed.
 class Allowance {
@@ -99,24 +56,10 @@ private:
 
 }  // namespace
 
-Source uniform_samples(const Graph& graph, std::uint64_t seed) {
-    return [dice = InputDice(graph, seed)](std::span<double> inputs) mutable { dice.anywhere(inputs); };
-}
-
 Goal absolute_error(const Graph& graph, double error) {
     constexpr std::uint64_t seed = 0x5eed'0f'90a1;
     Goal goal;
-    goal.samples =
-        [dice = InputDice(graph, seed),
-         spots = hard_spots(graph, uniform_samples(graph, seed + 1))](std::span<double> inputs) mutable {
-            if (dice.below(2) == 0) {
-                dice.anywhere(inputs);
-            } else if (spots.empty() || dice.below(2) == 0) {
-                dice.near_landmarks(inputs);
-            } else {
-                dice.near_spot(spots[dice.below(spots.size())], inputs);
-            }
-        };
+    goal.samples = hard_samples(graph, seed, hard_spots(graph, uniform_samples(graph, seed + 1)));
     const Allowance allowance(graph, error);
     goal.watched = allowance.outputs();
     for (const NodeId id : allowance.comparisons())

@@ -1,18 +1,13 @@
-// What word lengths have to achieve, and the samples on which that is tried.
+// What word lengths have to achieve.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "slicebank/dataflow/graph.hpp"
-#include "slicebank/dataflow/ties.hpp"
+#include "slicebank/dataflow/samples.hpp"
 
 namespace slicebank::dataflow {
-
-/// Fills in the inputs of one sample after another. A copy goes on from where its original stands.
-using Source = std::function<void(std::span<double> inputs)>;
 
 struct Goal {
     struct Sample {
@@ -33,11 +28,8 @@ struct Goal {
     std::function<NodeId(const Sample&)> culprit = {};
 };
 
-/// Each input uniform in its range.
-Source uniform_samples(const Graph& graph, std::uint64_t seed);
-
 /// Every output within `error` of the Reference, and every comparison right unless it is a tie.
-/// Half of its samples lie at or near 0, the ends of the inputs' ranges and the `hard_spots`.
+/// It is tried on `hard_samples`, with the graph's `hard_spots`.
 Goal absolute_error(const Graph& graph, double error);
 
 }  // namespace slicebank::dataflow

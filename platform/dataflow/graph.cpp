@@ -18,7 +18,7 @@ std::string to_string(Range range) {
 std::string_view name_of(Op op) {
     constexpr std::array names{"input",   "constant", "add",   "subtract",   "multiply", "divide",
                                "root",    "shift",    "less",  "at_most",    "select",   "minimum",
-                               "maximum", "absolute", "delay", "accumulate", "table"};
+                               "maximum", "absolute", "delay", "accumulate", "table",    "low_bits"};
     return names.at(static_cast<std::size_t>(op));
 }
 
@@ -94,9 +94,15 @@ void Graph::narrow(NodeId node, Range range) {
 }
 
 std::vector<NodeId> Graph::live() const {
+    std::vector<NodeId> ports;
+    for (const Port& port : inputs_) ports.push_back(port.node);
+    for (const Port& port : outputs_) ports.push_back(port.node);
+    return needed_for(ports);
+}
+
+std::vector<NodeId> Graph::needed_for(std::span<const NodeId> roots) const {
     std::vector<bool> needed(nodes_.size());
-    for (const Port& port : inputs_) needed[port.node] = true;
-    for (const Port& port : outputs_) needed[port.node] = true;
+    for (const NodeId root : roots) needed[root] = true;
     std::vector<NodeId> found;
     for (NodeId node = nodes_.size(); node-- > 0;) {
         if (!needed[node]) continue;
@@ -105,6 +111,17 @@ std::vector<NodeId> Graph::live() const {
     }
     std::ranges::reverse(found);
     return found;
+}
+
+std::size_t Graph::longest_memory(std::initializer_list<Op> holding) const {
+    std::vector<std::size_t> memory;
+    for (const Node& node : nodes_) {
+        std::size_t samples = 0;
+        for (const NodeId operand : node.operands) samples = std::max(samples, memory[operand]);
+        if (std::ranges::count(holding, node.op) != 0) samples += static_cast<std::size_t>(node.number);
+        memory.push_back(samples);
+    }
+    return std::ranges::max(memory);
 }
 
 std::string Graph::mention(NodeId node) const {

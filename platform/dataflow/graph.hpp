@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <map>
 #include <span>
 #include <string>
@@ -22,6 +23,8 @@ struct Range {
 
 std::string to_string(Range range);
 
+/// What a node of a graph does, or a cell of a netlist. A netlist has no cells for shifts and delays, which
+/// are wiring, and only a netlist has `low_bits`.
 enum class Op {
     input,
     constant,
@@ -39,7 +42,8 @@ enum class Op {
     absolute,
     delay,
     accumulate,
-    table
+    table,
+    low_bits
 };
 
 std::string_view name_of(Op op);
@@ -104,9 +108,13 @@ public:
     const std::vector<Port>& inputs() const { return inputs_; }
     const std::vector<Port>& outputs() const { return outputs_; }
 
+    /// Those of `roots` and all that they depend on, operands first.
+    std::vector<NodeId> needed_for(std::span<const NodeId> roots) const;
     /// The inputs, and the nodes that an output depends on.
     std::vector<NodeId> live() const;
 
+    /// The most samples that nodes of the operations `holding` keep, along any one path.
+    std::size_t longest_memory(std::initializer_list<Op> holding) const;
     /// Its first name, or else one such as "multiply12".
     std::string label(NodeId node) const;
 

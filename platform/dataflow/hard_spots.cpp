@@ -19,17 +19,9 @@ bool is_steep_near_zero(const Node& node) {
 class Descent {
 public:
     Descent(const Graph& graph, const std::vector<NodeId>& sides)
-        : graph_(graph), sides_(sides), values_(graph.nodes().size()) {
-        std::vector<bool> needed(values_.size());
-        for (const NodeId side : sides) needed[side] = true;
-        for (NodeId id = needed.size(); id-- > 0;) {
-            if (!needed[id]) continue;
-            if (graph[id].op != Op::input) steps_.push_back(id);
-            for (const NodeId operand : graph[id].operands) needed[operand] = true;
-        }
-        std::ranges::reverse(steps_);
+        : graph_(graph), sides_(sides), values_(graph.nodes().size()), steps_(graph.needed_for(sides)) {
         for (std::size_t i = 0; i < graph.inputs().size(); ++i) {
-            if (needed[graph.inputs()[i].node]) columns_.push_back(i);
+            if (std::erase(steps_, graph.inputs()[i].node) != 0) columns_.push_back(i);
         }
     }
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "slicebank/dataflow/goal.hpp"
+#include "slicebank/dataflow/samples.hpp"
 
 namespace slicebank::dataflow {
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <stdexcept>
 
 #include "slicebank/dataflow/segments.hpp"
 #include "slicebank/fpga/divider.hpp"
@@ -12,8 +13,6 @@
 
 namespace slicebank::dataflow {
 namespace {
-
-using Kind = Cell::Kind;
 
 constexpr int any_fraction = std::numeric_limits<int>::max();
 
@@ -25,11 +24,10 @@ Format format_for(double size, bool is_signed, unsigned digits, int finest) {
 }
 
 unsigned latency_of(const Cell& cell) {
-    switch (cell.kind) {
-        case Kind::multiply:
-            return fpga::Multiplier::latency(cell.operands[0].format, cell.operands[1].format);
-        case Kind::divide: return fpga::Divider::latency(cell.format);
-        case Kind::root: return fpga::SquareRoot::latency(cell.format);
+    switch (cell.op) {
+        case Op::multiply: return fpga::Multiplier::latency(cell.operands[0].format, cell.operands[1].format);
+        case Op::divide: return fpga::Divider::latency(cell.format);
+        case Op::root: return fpga::SquareRoot::latency(cell.format);
         default: return 0;
     }
 }
@@ -39,7 +37,7 @@ public:
     Lowering(const Graph& graph, const WordLengths& words) : graph_(graph), words_(words) {
         netlist_.of_node.resize(graph.nodes().size());
         netlist_.cells.reserve(graph.nodes().size() + 1);
-        valid_ = place({Kind::input, Format{}});
+        valid_ = place({Op::input, Format{}});
         for (const NodeId id : graph.live()) {
             current_ = id;
             netlist_.of_node[id] = wire_for(graph[id]);
@@ -62,7 +60,7 @@ private:
         for (const Wire& wire : wires) stage = std::max(stage, netlist_.cells[wire.cell].ready);
         for (Wire& wire : wires) {
             Cell& source = netlist_.cells[wire.cell];
-            if (source.kind == Kind::constant) continue;
+            if (source.op == Op::constant) continue;
             wire.tap = stage - source.ready + wire.lag;
             source.register_stages = std::max(source.register_stages, wire.tap + 1);
         }
@@ -71,7 +69,7 @@ private:
 
     Wire place(Cell cell) {
         cell.node = current_;
-        if (cell.kind == Kind::input) cell.ready = 1;
+        if (cell.op == Op::input) cell.ready = 1;
         if (!cell.operands.empty()) cell.ready = read_together(cell.operands) + latency_of(cell) + 1;
         netlist_.cells.push_back(std::move(cell));
         return {netlist_.cells.size() - 1, netlist_.cells.back().format};
@@ -88,7 +86,7 @@ private:
         int coarsest = any_fraction;
         for (const Wire& operand : operands) {
             const Cell& source = netlist_.cells[operand.cell];
-            if (source.kind == Kind::constant && source.number == 0) continue;
+            if (source.op == Op::constant && source.number == 0) continue;
             finest = std::max(finest.value_or(operand.format.fraction), operand.format.fraction);
             coarsest = std::min(coarsest, operand.format.fraction);
         }
@@ -101,13 +99,13 @@ private:
             --format.digits;
             --format.fraction;
         }
-        return place({.kind = Kind::constant, .format = format, .number = word});
+        return place({.op = Op::constant, .format = format, .number = word});
     }
 
-    Wire aligned(Kind kind, std::vector<Wire> operands) {
+    Wire aligned(Op op, std::vector<Wire> operands) {
         const Format format =
-            own_format(common_fraction(std::span(operands).subspan(kind == Kind::select ? 1 : 0)));
-        return place({kind, format, std::move(operands)});
+            own_format(common_fraction(std::span(operands).subspan(op == Op::select ? 1 : 0)));
+        return place({op, format, std::move(operands)});
     }
 
     /// What passes ahead of the first sample is not 0 in general, so a gate keeps it out. All delays of a
@@ -115,13 +113,13 @@ private:
     Wire delayed(NodeId operand, unsigned samples) {
         const Wire& value = netlist_.of_node[operand];
         if (!gates_.contains(operand))
-            gates_[operand] = place({Kind::select, value.format, {valid_, value, constant(0, {})}});
+            gates_[operand] = place({Op::select, value.format, {valid_, value, constant(0, {})}});
         return {gates_[operand].cell, value.format, samples};
     }
 
     Wire lookup(Wire operand, const Segments& segments, const std::vector<double>& values, int finest) {
         const auto [least, most] = std::ranges::minmax(values);
-        Cell cell{.kind = Kind::lookup,
+        Cell cell{.op = Op::table,
                   .format = format_for(std::max(most, -least), least < 0, Format::max_digits, finest),
                   .operands = {operand},
                   .number = segments.first,
@@ -138,8 +136,8 @@ private:
         const Wire start = lookup(operand, segments, segments.starts, format.fraction);
         const Wire rise = lookup(operand, segments, segments.rises, format.fraction);
         const Wire along = place(
-            {Kind::low_bits, {segments.step_bits, static_cast<int>(segments.step_bits), false}, {operand}});
-        return aligned(Kind::add, {start, place({Kind::multiply, rise.format, {rise, along}})});
+            {Op::low_bits, {segments.step_bits, static_cast<int>(segments.step_bits), false}, {operand}});
+        return aligned(Op::add, {start, place({Op::multiply, rise.format, {rise, along}})});
     }
 
     Wire wire_for(const Node& node) {
@@ -147,28 +145,28 @@ private:
         for (const NodeId operand : node.operands) in.push_back(netlist_.of_node[operand]);
         const auto count = static_cast<int>(node.op == Op::constant ? 0 : node.number);
         switch (node.op) {
-            case Op::input: return place({Kind::input, own_format()});
+            case Op::input: return place({Op::input, own_format()});
             case Op::constant: return constant(node.number, own_format());
-            case Op::add: return aligned(Kind::add, in);
-            case Op::subtract: return aligned(Kind::subtract, in);
-            case Op::select: return aligned(Kind::select, in);
-            case Op::minimum: return aligned(Kind::minimum, in);
-            case Op::maximum: return aligned(Kind::maximum, in);
-            case Op::absolute: return aligned(Kind::absolute, in);
+            case Op::add:
+            case Op::subtract:
+            case Op::select:
+            case Op::minimum:
+            case Op::maximum:
+            case Op::absolute: return aligned(node.op, in);
             case Op::multiply:
-                return place({Kind::multiply, own_format(in[0].format.fraction + in[1].format.fraction), in});
-            case Op::divide: return place({Kind::divide, own_format(), in});
-            case Op::root: return place({Kind::root, own_format(), in});
-            case Op::less: return place({Kind::less, Format{}, in, common_fraction(in)});
-            case Op::at_most: return place({Kind::at_most, Format{}, in, common_fraction(in)});
+                return place({Op::multiply, own_format(in[0].format.fraction + in[1].format.fraction), in});
+            case Op::divide:
+            case Op::root: return place({node.op, own_format(), in});
+            case Op::less:
+            case Op::at_most: return place({node.op, Format{}, in, common_fraction(in)});
             case Op::accumulate:
-                return place({Kind::accumulate, own_format(in[0].format.fraction), {in[0], valid_}, count});
+                return place({Op::accumulate, own_format(in[0].format.fraction), {in[0], valid_}, count});
             case Op::delay: return delayed(node.operands[0], static_cast<unsigned>(count));
             case Op::table: return interpolated(node, in[0]);
-            case Op::shift: break;
+            case Op::shift: in[0].format.fraction -= count; return in[0];
+            case Op::low_bits: break;
         }
-        in[0].format.fraction -= count;
-        return in[0];
+        throw std::logic_error("only a netlist has this operation");
     }
 
     const Graph& graph_;

@@ -35,31 +35,12 @@ struct Wire {
 
 /// An operator and the register behind it, which goes on as a delay line for readers that start later.
 struct Cell {
-    enum class Kind {
-        input,
-        constant,
-        add,
-        subtract,
-        multiply,
-        divide,
-        root,
-        less,
-        at_most,
-        select,
-        minimum,
-        maximum,
-        absolute,
-        accumulate,
-        low_bits,
-        lookup
-    };
-
-    Kind kind;
+    Op op;
     Format format;
     std::vector<Wire> operands = {};
     /// A constant's word, an accumulator's samples, a table's first segment, or a comparison's fraction.
     Wide number = 0;
-    /// A lookup's words, one for each 2^`step_bits` values of its operand.
+    /// A table's words, one for each 2^`step_bits` values of its operand.
     std::vector<Word> table = {};
     unsigned step_bits = 0;
 

@@ -75,12 +75,11 @@ private:
 
 std::unique_ptr<fpga::Operator> operator_for(const Cell& cell) {
     const auto operand = [&](std::size_t index) { return cell.operands[index].format; };
-    switch (cell.kind) {
-        case Cell::Kind::multiply:
-            return std::make_unique<fpga::Multiplier>(operand(0), operand(1), cell.format);
-        case Cell::Kind::divide: return std::make_unique<fpga::Divider>(operand(0), operand(1), cell.format);
-        case Cell::Kind::root: return std::make_unique<fpga::SquareRoot>(operand(0), cell.format);
-        case Cell::Kind::accumulate: return std::make_unique<Accumulator>(cell);
+    switch (cell.op) {
+        case Op::multiply: return std::make_unique<fpga::Multiplier>(operand(0), operand(1), cell.format);
+        case Op::divide: return std::make_unique<fpga::Divider>(operand(0), operand(1), cell.format);
+        case Op::root: return std::make_unique<fpga::SquareRoot>(operand(0), cell.format);
+        case Op::accumulate: return std::make_unique<Accumulator>(cell);
         default:
             return with_logic(cell, [](auto logic) -> std::unique_ptr<fpga::Operator> {
                 return std::make_unique<Combinational<decltype(logic)>>(logic);

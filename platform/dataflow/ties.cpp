@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
-#include "slicebank/dataflow/goal.hpp"
 #include "slicebank/dataflow/reference.hpp"
+#include "slicebank/dataflow/samples.hpp"
 
 namespace slicebank::dataflow {
 namespace {
@@ -99,13 +99,7 @@ Ties ties_of(const Graph& graph) {
 }
 
 std::size_t warm_up(const Graph& graph) {
-    std::vector<std::size_t> delays;
-    for (const Node& node : graph.nodes()) {
-        std::size_t samples = 0;
-        for (const NodeId operand : node.operands) samples = std::max(samples, delays[operand]);
-        delays.push_back(samples + (node.op == Op::delay ? static_cast<std::size_t>(node.number) : 0));
-    }
-    return std::min(std::ranges::max(delays), 16 * Graph::max_samples);
+    return std::min(graph.longest_memory({Op::delay}), 16 * Graph::max_samples);
 }
 
 }  // namespace slicebank::dataflow

@@ -46,15 +46,7 @@ std::vector<NodeId> open_words(const Graph& graph, const Goal& goal) {
 
 /// Long enough for the first sample to pass through all delays and sums on its way.
 std::size_t trial_length(const Graph& graph) {
-    std::vector<std::size_t> memory;
-    for (const Node& node : graph.nodes()) {
-        std::size_t samples = 0;
-        for (const NodeId operand : node.operands) samples = std::max(samples, memory[operand]);
-        if (node.op == Op::delay || node.op == Op::accumulate)
-            samples += static_cast<std::size_t>(node.number);
-        memory.push_back(samples);
-    }
-    return 128 + std::min(std::ranges::max(memory), 4 * Graph::max_samples);
+    return 128 + std::min(graph.longest_memory({Op::delay, Op::accumulate}), 4 * Graph::max_samples);
 }
 
 class Search {
@@ -156,8 +148,7 @@ private:
                 const NodeId id = widest.cells[*cell].node.value();
                 throw Error(
                     fmt::format("{} leaves its range of {} even with the widest words; correct the within() "
-                                "on it or on its parts, or keep "
-                                "divisors further from 0.",
+                                "on it or on its parts, or keep divisors further from 0.",
                                 graph_.mention(id), to_string(graph_[id].range)));
             }
             NodeId suspect = 0;

@@ -12,6 +12,7 @@
 #include "slicebank/dataflow/evaluator.hpp"
 #include "slicebank/dataflow/reference.hpp"
 #include "slicebank/dataflow/size.hpp"
+#include "slicebank/dataflow/ties.hpp"
 #include "slicebank/dataflow/word_search.hpp"
 #include "slicebank/fpga/dsp48e1.hpp"
 #include "slicebank/workloads/datapath/output_check.hpp"
