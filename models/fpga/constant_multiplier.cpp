@@ -2,36 +2,14 @@
 
 #include <array>
 
+#include "slicebank/fpga/multiplying_slice.hpp"
+
 namespace slicebank::fpga {
-namespace {
-
-constexpr unsigned m_bits = 43;
-
-DspAttributes only_a_and_m_registers(DspAttributes::Input source) {
-    return {.breg = 0,
-            .bcascreg = 0,
-            .creg = false,
-            .dreg = false,
-            .adreg = false,
-            .preg = false,
-            .opmodereg = false,
-            .alumodereg = false,
-            .inmodereg = false,
-            .carryinreg = false,
-            .carryinselreg = false,
-            .a_input = source};
-}
-
-}  // namespace
 
 ConstantMultiplier::ConstantMultiplier(std::int16_t constant, DspAttributes::Input source)
-    : slice_(only_a_and_m_registers(source)) {
-    DspInputs& pins = slice_.inputs;
-    pins.b = static_cast<std::uint32_t>(to_bits(constant, 18));
-    pins.opmode = opmode(DspControl::X::m, DspControl::Y::m, DspControl::Z::zero);
-    // A1, the pattern flags and the rounding carry would be clocked though unused. Hold them still.
-    pins.cea1 = pins.cep = false;
-    pins.rstallcarryin = true;
+    : slice_(multiplying_slice({.breg = 0, .bcascreg = 0, .preg = false, .a_input = source},
+                               DspControl::Z::zero)) {
+    slice_.inputs.b = static_cast<std::uint32_t>(to_bits(constant, 18));
 }
 
 void ConstantMultiplier::settle(std::int16_t operand, bool load, bool multiply) {
@@ -56,10 +34,10 @@ void ConstantMultiplier::run(RelayWave<std::int16_t>& operands, const Enable& lo
                   [constant, a = operands.before()](std::size_t edge) { return a[edge] * constant; });
 
     held.a2 = to_bits(operands.after().back(), a_bits);
-    held.m = to_bits(products.final_stages().front(), m_bits);
+    held.m = to_bits(products.final_stages().front(), m_register_bits);
     slice_.cycle_ += load.cycles();
     slice_.operations_ += multiply.count();
-    slice_.toggles_ += operands.toggles() + products.toggles(m_bits);
+    slice_.toggles_ += operands.toggles() + products.toggles(m_register_bits);
 }
 
 }  // namespace slicebank::fpga

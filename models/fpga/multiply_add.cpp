@@ -2,21 +2,10 @@
 
 #include <array>
 
+#include "slicebank/fpga/multiplying_slice.hpp"
+
 namespace slicebank::fpga {
 namespace {
-
-constexpr unsigned a_register_bits = 30;
-constexpr unsigned m_register_bits = 43;
-constexpr unsigned p_register_bits = 48;
-
-constexpr DspAttributes only_data_registers{.creg = false,
-                                            .dreg = false,
-                                            .adreg = false,
-                                            .opmodereg = false,
-                                            .alumodereg = false,
-                                            .inmodereg = false,
-                                            .carryinreg = false,
-                                            .carryinselreg = false};
 
 template <class T>
 std::array<T, 1> one_stage(std::uint64_t held, unsigned bits) {
@@ -25,13 +14,7 @@ std::array<T, 1> one_stage(std::uint64_t held, unsigned bits) {
 
 }  // namespace
 
-MultiplyAdd::MultiplyAdd(DspControl::Z addend) : slice_(only_data_registers), addend_(addend) {
-    DspInputs& pins = slice_.inputs;
-    pins.opmode = opmode(DspControl::X::m, DspControl::Y::m, addend);
-    // A1, B1 and the rounding carry would be clocked though unused. Hold them still.
-    pins.cea1 = pins.ceb1 = false;
-    pins.rstallcarryin = true;
-}
+MultiplyAdd::MultiplyAdd(DspControl::Z addend) : slice_(multiplying_slice({}, addend)), addend_(addend) {}
 
 void MultiplyAdd::drive(Word a, Word b, Wide pcin) {
     slice_.inputs.a = static_cast<std::uint32_t>(to_bits(a, a_register_bits));
