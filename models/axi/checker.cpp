@@ -52,8 +52,7 @@ void Checker::tick(const Bus& bus) {
 }
 
 void Checker::finish() const {
-    if (!reads_.empty() || !writes_.empty() || !unanswered_ids_.empty() || !early_data_.empty())
-        fail(Rule::all_done, fmt::format("the master is done, but {}", owed()));
+    if (owes_anything()) fail(Rule::all_done, fmt::format("the master is done, but {}", owed()));
 }
 
 template <class Payload>
@@ -138,13 +137,16 @@ void Checker::check_write_data(const WriteData& beat) {
 
 void Checker::check_progress(const Bus& bus) {
     const bool moves = bus.r.fires() || bus.w.fires() || bus.ar.fires() || bus.aw.fires() || bus.b.fires();
-    const bool waits = !moves && (!reads_.empty() || !writes_.empty() || !unanswered_ids_.empty() ||
-                                  !early_data_.empty() || !stalled_channel(bus).empty());
+    const bool waits = !moves && (owes_anything() || !stalled_channel(bus).empty());
     still_cycles_ = waits ? still_cycles_ + 1 : 0;
     if (still_cycles_ >= hang_cycles_) {
         fail(Rule::hang, fmt::format("nothing has moved for {} cycles: {}{}", still_cycles_,
                                      stalled_channel(bus), owed()));
     }
+}
+
+bool Checker::owes_anything() const {
+    return !reads_.empty() || !writes_.empty() || !unanswered_ids_.empty() || !early_data_.empty();
 }
 
 std::string Checker::owed() const {

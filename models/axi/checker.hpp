@@ -62,6 +62,7 @@ private:
     void check_response(const Channel<WriteResponse>& b);
     void check_write_data(const WriteData& beat);
     void check_progress(const Bus& bus);
+    bool owes_anything() const;
     std::string owed() const;
     [[noreturn]] void fail(Rule rule, std::string_view detail) const;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "slicebank/core/rounding.hpp"
+
 namespace slicebank::axi {
 
 Interconnect::Interconnect(const Config& config, Done done)
@@ -23,7 +25,7 @@ Interconnect::Ticket Interconnect::submit(Port port, Direction direction, std::u
     const Ticket ticket = free_tickets_.back();
     free_tickets_.pop_back();
     const std::uint64_t first = address / config_.ddr.burst_bytes;
-    const std::uint64_t end = bytes == 0 ? first : (address + bytes - 1) / config_.ddr.burst_bytes + 1;
+    const std::uint64_t end = bytes == 0 ? first : divide_up(address + bytes, config_.ddr.burst_bytes);
     jobs_[ticket] = {port,        direction, ports_[index_of(port)].submitted++, bytes, first, end,
                      end - first, arrival};
     schedule(Stage::arrived, ticket, arrival);
@@ -125,9 +127,9 @@ void Interconnect::leave_controller(Ticket ticket, Picoseconds now) {
 
 /// Returns when the data has passed the controller's port. A part of a word takes a whole word's time.
 Picoseconds Interconnect::carry(const Job& job, Picoseconds now) {
-    const std::uint64_t words = (job.bytes + config_.port_bytes - 1) / config_.port_bytes;
-    const Picoseconds time = memory::from_ns(1000 * static_cast<double>(words * config_.port_bytes) /
-                                             config_.controller_megabytes_per_second);
+    const std::uint64_t bytes = round_up(job.bytes, config_.port_bytes);
+    const Picoseconds time =
+        memory::from_ns(1000 * static_cast<double>(bytes) / config_.controller_megabytes_per_second);
     Path& path = path_of(job);
     path.data_time += time;
     return path.free = std::max(path.free, now) + time;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
+#include "slicebank/core/rounding.hpp"
 
 namespace slicebank::axi {
 namespace {
@@ -170,7 +171,7 @@ void MemoryModule::start(Port port, Waiter waiter, const sc_time& delay) {
     const unsigned bytes = moves ? payload.get_data_length() : 0;
     move_data(payload, bytes, payload.get_byte_enable_ptr() != nullptr);
 
-    const Picoseconds arrival = ((sc_time_stamp() + delay).value() + ticks_per_ps_ - 1) / ticks_per_ps_;
+    const Picoseconds arrival = divide_up((sc_time_stamp() + delay).value(), ticks_per_ps_);
     const auto ticket =
         interconnect_.submit(port, direction_of(payload), payload.get_address(), bytes, arrival);
     if (ticket >= waiters_.size()) waiters_.resize(ticket + 1);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "slicebank/core/rounding.hpp"
+
 namespace slicebank::axi {
 
 PortModule::PortModule(const sc_core::sc_module_name& name, const Config& config, unsigned bus_bytes,
@@ -77,8 +79,7 @@ void PortModule::end_request(const sc_core::sc_time& delay) {
 void PortModule::finish(Transaction& transaction, const sc_core::sc_time& delay) {
     const bool unmapped = transaction.get_response_status() == tlm::TLM_ADDRESS_ERROR_RESPONSE;
     const Response error = unmapped ? Response::decerr : Response::slverr;
-    const std::uint64_t cycle =
-        ((sc_core::sc_time_stamp() + delay).value() + period_.value() - 1) / period_.value();
+    const std::uint64_t cycle = divide_up((sc_core::sc_time_stamp() + delay).value(), period_.value());
     port.answer(*transaction.transfer, transaction.is_response_ok() ? Response::okay : error, cycle);
     transaction.release();
 }

@@ -20,8 +20,7 @@ struct Stream {
     std::uint8_t id = 0;
     /// The addresses start over after this many bytes, a multiple of 4 KB.
     std::uint64_t region_bytes = std::uint64_t{1} << 62U;
-    /// Whether each burst goes to a pseudo-random place in the region, which then starts at a multiple of 4
-    /// KB.
+    /// Whether each burst goes to a pseudo-random place in the region, which must then be aligned to 4 KB.
     bool scattered = false;
 
     unsigned bus_bytes() const { return std::max(word_bytes, min_port_bytes); }
@@ -133,8 +132,6 @@ public:
 
     /// Those that have been answered.
     std::uint64_t bytes_done() const { return answered_.moved(); }
-    std::uint64_t bytes_left() const { return stream_.bytes - bytes_done(); }
-
     /// For `Master::cycles_left`.
     std::uint64_t cycles_left() const {
         return answered_.done() ? 0 : 1 + (stream_.bytes - leaving_.moved()) / max_bus_bytes;

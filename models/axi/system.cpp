@@ -111,8 +111,7 @@ private:
 
     void tick() override {
         for (Connection* connection : active_) connection->tick();
-        retire();
-        if (has_trigger) show_memory_counts();
+        end_cycles();
     }
 
     void run(std::uint64_t cycles) override {
@@ -122,6 +121,10 @@ private:
                 connection->tick();
             }
         }
+        end_cycles();
+    }
+
+    void end_cycles() {
         retire();
         if (has_trigger) show_memory_counts();
     }

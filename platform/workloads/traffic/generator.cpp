@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "slicebank/core/rounding.hpp"
+
 namespace slicebank::traffic {
 namespace {
 
@@ -54,8 +56,7 @@ std::optional<std::string> Generator::first_difference(const memory::SparseMemor
 }
 
 std::uint64_t Generator::cycles_left() const {
-    return std::max(writer_.cycles_left(),
-                    (reader_.bytes_left() + axi::max_bus_bytes - 1) / axi::max_bus_bytes);
+    return std::max(writer_.cycles_left(), divide_up(reader_.bytes_left(), axi::max_bus_bytes));
 }
 
 void Generator::drive(axi::Bus& bus) const {
