@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <stdexcept>
 
 #include "gpu.hpp"
 
@@ -11,25 +10,15 @@ namespace slicebank::sw {
 template <class Element>
 class DeviceArray {
 public:
-    // A driver refuses to allocate no bytes.
-    DeviceArray(Gpu& gpu, std::size_t count)
-        : gpu_(gpu), address_(gpu.allocate((count == 0 ? 1 : count) * sizeof(Element))) {}
+    DeviceArray(Gpu& gpu, std::size_t count) : gpu_(gpu), address_(gpu.allocate(count * sizeof(Element))) {}
     DeviceArray(const DeviceArray&) = delete;
     DeviceArray& operator=(const DeviceArray&) = delete;
 
-    ~DeviceArray() {
-        try {
-            gpu_.release(address_);
-        } catch (const std::runtime_error&) {
-            // After a fault, a card refuses everything. The fault is what the user needs to hear of.
-        }
-    }
+    ~DeviceArray() { gpu_.release(address_); }
 
     DeviceAddress address() const { return address_; }
 
-    void write(std::span<const Element> from) const {
-        if (!from.empty()) gpu_.copy_in(address_, std::as_bytes(from));
-    }
+    void write(std::span<const Element> from) const { gpu_.copy_in(address_, std::as_bytes(from)); }
 
     void read(std::span<Element> to) const { gpu_.copy_out(std::as_writable_bytes(to), address_); }
 

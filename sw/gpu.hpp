@@ -54,8 +54,9 @@ public:
     /// The address of a `__device__` or `__constant__` variable.
     virtual DeviceAddress variable(const std::string& name) = 0;
 
-    /// The contents are undefined.
+    /// The contents are undefined. An allocation, like a copy, may be of no bytes.
     virtual DeviceAddress allocate(std::size_t bytes) = 0;
+    /// Never fails, since memory is released as the error of a fault unwinds.
     virtual void release(DeviceAddress address) = 0;
     virtual void copy_in(DeviceAddress to, std::span<const std::byte> from) = 0;
     virtual void copy_out(std::span<std::byte> to, DeviceAddress from) = 0;

@@ -10,8 +10,8 @@
 
 namespace slicebank::sw::capture {
 
-/// Passes everything on to a GPU, and keeps the launches. It keeps their memory too, so they can be run
-/// again.
+/// Passes everything on to a GPU, and keeps the launches.
+/// It keeps their memory too, so they can be run again.
 class Recorder final : public Gpu {
 public:
     struct Kernel {
