@@ -15,9 +15,19 @@ constexpr LaneMask all_lanes = ~LaneMask{0};
 template <class T>
 using Lanes = std::array<T, warp_size>;
 
+/// Of a mask that is not empty.
+constexpr unsigned lowest_lane(LaneMask lanes) {
+    return static_cast<unsigned>(std::countr_zero(lanes));
+}
+
+/// A whole warp is told apart, since baseline x86-64 has no instruction that counts bits.
+constexpr unsigned lane_count(LaneMask lanes) {
+    return lanes == all_lanes ? warp_size : static_cast<unsigned>(std::popcount(lanes));
+}
+
 template <class Visit>
 void for_each_lane(LaneMask lanes, Visit visit) {
-    for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
+    for (; lanes != 0; lanes &= lanes - 1) visit(lowest_lane(lanes));
 }
 
 enum class Access : std::uint8_t { load, store, atomic };

@@ -10,7 +10,7 @@ constexpr std::uint64_t kib = 1024;
 /// With only the lowest lane at each address.
 SharedRequest without_repeats(SharedRequest request) {
     for (LaneMask left = request.lanes; left != 0; left &= left - 1) {
-        const std::uint32_t address = request.addresses[static_cast<unsigned>(std::countr_zero(left))];
+        const std::uint32_t address = request.addresses[lowest_lane(left)];
         const LaneMask repeats = left & (left - 1) & ptx::lanes_where([&](unsigned lane) {
                                      return request.addresses[lane] == address;
                                  });
@@ -123,8 +123,7 @@ Arrival LoadStoreUnit::serve_global(const ptx::Traffic& traffic, std::uint64_t c
     }
     if (request.access == Access::atomic) {
         // Lanes at one address take turns.
-        const unsigned turns =
-            static_cast<unsigned>(std::popcount(request.lanes)) - distinct_addresses(request);
+        const unsigned turns = lane_count(request.lanes) - distinct_addresses(request);
         free_at_ += turns;
         done += turns;
     }

@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 
+#include "slicebank/core/rounding.hpp"
+
 namespace slicebank::gpu {
 
 using ptx::Unit;
@@ -38,8 +40,7 @@ void Multiprocessor::prepare(Grid& grid) {
     last_issues_ = {};
     load_store_.invalidate_caches();
     const unsigned warps = grid.occupancy.blocks * grid.occupancy.warps_per_block;
-    for (Scheduler& scheduler : schedulers_)
-        scheduler.seat((warps + config_.schedulers - 1) / config_.schedulers);
+    for (Scheduler& scheduler : schedulers_) scheduler.seat(divide_up(warps, config_.schedulers));
 }
 
 void Multiprocessor::add_block(std::uint64_t cycle) {
@@ -79,8 +80,8 @@ std::optional<ptx::Incident> Multiprocessor::blame_a_running_warp(const std::str
     for (const ResidentWarp& warp : warps_) {
         const ptx::Warp& state = *warp.state;
         if (state.state() != ptx::Warp::State::running) continue;
-        return state.incident(ptx::Incident::Kind::endless, state.next(),
-                              static_cast<unsigned>(std::countr_zero(state.paths.running())), deed);
+        return state.incident(ptx::Incident::Kind::endless, state.next(), lowest_lane(state.paths.running()),
+                              deed);
     }
     return std::nullopt;
 }
@@ -179,7 +180,7 @@ void Multiprocessor::access_memory(std::uint64_t cycle) {
 /// Returns the lanes that took part.
 unsigned Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
     const ptx::Step step = warp.state->step(cycle, traffic_);
-    const auto lanes = step.lanes == all_lanes ? warp_size : static_cast<unsigned>(std::popcount(step.lanes));
+    const unsigned lanes = lane_count(step.lanes);
     ++activity_.warp_instructions;
     activity_.thread_instructions += lanes;
     if (step.released) release_barrier(*warp.block, cycle);

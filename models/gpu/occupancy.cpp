@@ -7,20 +7,13 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
+#include "slicebank/core/rounding.hpp"
 
 namespace slicebank::gpu {
 namespace {
 
 constexpr unsigned max_grid_side = 65'535;
 constexpr unsigned max_block_depth = 64;
-
-constexpr std::uint64_t divide_up(std::uint64_t amount, std::uint64_t unit) {
-    return (amount + unit - 1) / unit;
-}
-
-constexpr std::uint64_t round_up(std::uint64_t amount, std::uint64_t unit) {
-    return divide_up(amount, unit) * unit;
-}
 
 void require(const ptx::Kernel& kernel, std::uint64_t asked, std::uint64_t least, std::uint64_t most,
              std::string_view what) {

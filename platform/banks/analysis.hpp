@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "slicebank/gpu/banks/evidence.hpp"
 #include "slicebank/gpu/banks/wavefronts.hpp"
 
 namespace slicebank::banks {

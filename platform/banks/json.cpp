@@ -42,7 +42,7 @@ std::string to_json(const Answer& answer) {
                  {"paired", gpu::is_paired(request, analysis.layout)},
                  {"stride_bytes", stride ? Json(stride->bytes) : Json()},
                  {"padded_stride_bytes", stride && stride->padded ? Json(*stride->padded) : Json()},
-                 {"bytes_moved", lanes_in(request.lanes).size() * request.bytes},
+                 {"bytes_moved", gpu::lane_count(request.lanes) * request.bytes},
                  {"bank_accesses", std::accumulate(accesses.begin(), accesses.end(), 0U)},
                  {"accesses_by_bank", accesses},
                  {"collisions", collisions},

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/banks/analysis.hpp"
+#include "slicebank/gpu/banks/tally.hpp"
 
 namespace slicebank::banks {
 namespace {

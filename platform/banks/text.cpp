@@ -38,7 +38,7 @@ std::string heading(const Analysis& analysis, std::string_view device) {
     return fmt::format(
         "{}-byte {} by {} on {}: {} of {} bytes{}", analysis.request.bytes,
         kinds.at(static_cast<std::size_t>(analysis.request.access)),
-        counted(lanes_in(analysis.request.lanes).size(), "lane"), device, counted(layout.banks, "bank"),
+        counted(gpu::lane_count(analysis.request.lanes), "lane"), device, counted(layout.banks, "bank"),
         layout.row_bytes(),
         layout.generation == gpu::kepler ? fmt::format(", in {}-byte mode", layout.bank_bytes) : "");
 }
@@ -104,22 +104,19 @@ std::string pairing(const Analysis& analysis) {
     if (!by_one || !by_two) {
         return fmt::format(
             "The load is paired, which doubles the lanes in a group: for every lane, lane xor {} has the "
-            "same "
-            "address or is inactive.",
+            "same address or is inactive.",
             by_one ? 2 : 1);
     }
     return fmt::format(
         "The load is not paired: that needs every lane to share its address with lane xor 1 (lanes {} and {} "
-        "do "
-        "not), or every lane with lane xor 2 (lanes {} and {} do not).",
+        "do not), or every lane with lane xor 2 (lanes {} and {} do not).",
         *by_one, *by_one + 1, *by_two, *by_two + 2);
 }
 
 std::string turns(const Analysis& analysis) {
     if (analysis.cost.turns == 1) return "";
-    const bool locks = analysis.layout.generation == gpu::fermi || analysis.layout.generation == gpu::kepler;
     return fmt::format("Up to {} lanes take turns at one {}.", analysis.cost.turns,
-                       locks ? "lock; words 1,024 apart have the same lock" : "word");
+                       analysis.layout.has_locks() ? "lock; words 1,024 apart have the same lock" : "word");
 }
 
 std::string paragraph(const Lines& sentences) {

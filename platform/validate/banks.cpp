@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/banks/addresses.hpp"
-#include "slicebank/gpu/banks/rules.hpp"
+#include "slicebank/gpu/banks/tally.hpp"
 #include "slicebank/io/installation.hpp"
 #include "slicebank/io/text_file.hpp"
 #include "slicebank/report/json.hpp"

@@ -8,6 +8,7 @@
 
 #include "slicebank/banks/addresses.hpp"
 #include "slicebank/devices/gpu.hpp"
+#include "slicebank/gpu/banks/tally.hpp"
 #include "slicebank/io/installation.hpp"
 #include "slicebank/sw/capture/ptx_hash.hpp"
 #include "slicebank/sw/capture/workloads.hpp"

@@ -94,8 +94,7 @@ public:
 private:
     static constexpr const char* extrapolated =
         "Extrapolated to 10^9 points from the simulated steady state. A system adds the paper's 110 W for a "
-        "PC, or "
-        "its 5 W for a board.";
+        "PC, or its 5 W for a board.";
 
     double seconds() const { return state_.latency_seconds + billion / state_.points_per_second; }
 
@@ -124,8 +123,7 @@ Comparisons table_rows(const Published& paper, SteadyState on_fpga, SteadyState 
     const BillionPoints bus(paper, "bus-limited", gtx280, "1e9 points bus limited", on_bus);
     const char* const kernel =
         "The difference of two simulated launches; power is that above idle. Our kernel is not theirs: it "
-        "has fewer "
-        "products, a status, and the IEEE division and roots that their card lacked.";
+        "has fewer products, a status, and the IEEE division and roots that their card lacked.";
     return {
         hosted.throughput(Label::calibrated, "One result a clock, at the paper's 170 MHz."),
         hosted.latency(Label::predicted, "Our pipeline is shorter."),

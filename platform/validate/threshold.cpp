@@ -19,8 +19,7 @@ Comparisons threshold_rows() {
     };
     const std::string inferred =
         "The source gives neither image nor clock. 602,000 pixels, 100 MHz and a launch of 80 us are "
-        "inferred "
-        "from these two figures.";
+        "inferred from these two figures.";
     return {
         figure("time").beside("Ultra96, 16 bytes a beat", wide, Label::calibrated, inferred),
         figure("speedup_over_8bit").beside("over 1 byte a beat", narrow / wide, Label::calibrated, inferred),

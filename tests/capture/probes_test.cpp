@@ -1,6 +1,7 @@
 // The probe kernels on simulated GPUs, whose wavefronts and latencies are known.
 #include "bench.hpp"
 #include "slicebank/devices/gpu.hpp"
+#include "slicebank/gpu/banks/tally.hpp"
 #include "slicebank/sw/capture/case_file.hpp"
 #include "slicebank/sw/capture/latencies.hpp"
 #include "slicebank/workloads/simulated_gpu.hpp"

@@ -3,65 +3,8 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
-#include "slicebank/gpu/banks/tally.hpp"
 
 namespace slicebank::gpu {
-namespace {
-
-constexpr unsigned half_warp = warp_size / 2;
-
-constexpr Evidence in_guide{RuleBasis::documented, "the CUDA C Programming Guide gives this rule"};
-constexpr Evidence by_profiler{RuleBasis::measured, "published profiler counts follow this rule"};
-
-constexpr Evidence assumed(std::string_view reason) {
-    return {RuleBasis::assumed, reason};
-}
-
-bool was_built(const BankLayout& layout) {
-    return layout.banks == (layout.generation == tesla ? 16 : 32) &&
-           (layout.bank_bytes == 4 || (layout.bank_bytes == 8 && layout.generation == kepler));
-}
-
-bool is_consecutive(const SharedRequest& request) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-        if (request.addresses[lane] != request.addresses[0] + lane * request.bytes) return false;
-    }
-    return request.lanes == all_lanes;
-}
-
-Evidence evidence_on_tesla(const SharedRequest& request) {
-    if (request.access == Access::store) {
-        return request.bytes < word_bytes
-                   ? assumed("the guide does not say if stores to one word's bytes merge")
-                   : in_guide;
-    }
-    return mixes_broadcasts(request, half_warp, word_bytes)
-               ? assumed("the guide leaves open which word is broadcast; here it is the lowest lane's")
-               : in_guide;
-}
-
-Evidence evidence_on_kepler(const SharedRequest& request, const BankLayout& layout) {
-    if (request.bytes == 16 && !is_consecutive(request)) {
-        return assumed("Kepler's lane groups for 16 bytes are known only for consecutive addresses");
-    }
-    const bool profiled =
-        request.bytes == word_bytes || (request.bytes > word_bytes && is_consecutive(request));
-    if (profiled && layout.bank_bytes == 4) return by_profiler;
-    return request.bytes == 16 ? assumed("16-byte accesses were profiled only in the 4-byte mode") : in_guide;
-}
-
-Evidence evidence_from_maxwell(const SharedRequest& request, const BankLayout& layout, const BankCost& cost) {
-    const bool profiled = layout.generation >= volta;
-    if (request.bytes <= word_bytes) return profiled && request.bytes == word_bytes ? by_profiler : in_guide;
-    if (!profiled) return assumed("no count of a wide access is published for compute capability 5 or 6");
-    if (request.lanes != all_lanes) return assumed("wide accesses of partly active warps rest on two cases");
-    if (cost.excessive() > 0 && is_paired(request, layout)) {
-        return assumed("sources disagree on paired loads that also conflict");
-    }
-    return by_profiler;
-}
-
-}  // namespace
 
 BankLayout checked(const BankLayout& layout) {
     if (layout.generation < tesla || layout.generation == 4) {
@@ -78,11 +21,6 @@ BankLayout checked(const BankLayout& layout) {
     return layout;
 }
 
-BankCost cost_of(const SharedRequest& request, const BankLayout& layout) {
-    BankTotals unused;
-    return tally(request, layout, unused);
-}
-
 bool can_pair(const SharedRequest& request, const BankLayout& layout) {
     return layout.generation >= maxwell && request.access == Access::load && request.bytes > word_bytes;
 }
@@ -91,7 +29,7 @@ std::optional<unsigned> first_unpaired_lane(const SharedRequest& request, unsign
     const LaneMask lower_lanes = distance == 1 ? 0x55555555 : 0x33333333;
     for (LaneMask left = lower_lanes & request.lanes & request.lanes >> distance; left != 0;
          left &= left - 1) {
-        const auto lane = static_cast<unsigned>(std::countr_zero(left));
+        const unsigned lane = lowest_lane(left);
         if (request.addresses[lane] != request.addresses[lane + distance]) return lane;
     }
     return std::nullopt;
@@ -108,26 +46,6 @@ unsigned group_size(const SharedRequest& request, const BankLayout& layout) {
     // A pass carries a word for each lane of the warp; twice that on Kepler, or when two lanes share each.
     const unsigned lanes = request.bytes == 8 ? half_warp : half_warp / 2;
     return layout.generation == kepler || is_paired(request, layout) ? 2 * lanes : lanes;
-}
-
-std::string_view name_of(RuleBasis basis) {
-    constexpr std::array names{"measured", "documented", "assumed"};
-    return names.at(static_cast<std::size_t>(basis));
-}
-
-Evidence evidence_for(const SharedRequest& request, const BankLayout& layout, const BankCost& cost) {
-    if (request.access == Access::atomic)
-        return assumed("no count of an atomic with known lanes is published");
-    if (!was_built(layout)) return assumed("no GPU of this generation has such banks");
-    switch (layout.generation) {
-        case tesla: return evidence_on_tesla(request);
-        case fermi:
-            return request.bytes == 16
-                       ? assumed("the guide and a timing disagree on Fermi's 16-byte accesses")
-                       : in_guide;
-        case kepler: return evidence_on_kepler(request, layout);
-        default: return evidence_from_maxwell(request, layout, cost);
-    }
 }
 
 }  // namespace slicebank::gpu

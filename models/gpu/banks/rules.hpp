@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <string_view>
 
 #include "slicebank/gpu/lanes.hpp"
 
@@ -11,13 +10,16 @@ namespace slicebank::gpu {
 
 constexpr unsigned max_banks = 128;
 constexpr unsigned word_bytes = 4;
+constexpr unsigned half_warp = warp_size / 2;
 
-/// The major compute capabilities at which the rules change.
+/// The major compute capabilities at which the rules, or the machine code, change.
 constexpr unsigned tesla = 1;
 constexpr unsigned fermi = 2;
 constexpr unsigned kepler = 3;
 constexpr unsigned maxwell = 5;
 constexpr unsigned volta = 7;
+constexpr unsigned ampere = 8;
+constexpr unsigned hopper = 9;
 
 struct BankLayout {
     /// The major compute capability, which picks the rules.
@@ -33,9 +35,10 @@ struct BankLayout {
     unsigned bank_of(std::uint32_t address) const { return address / bank_bytes % banks; }
     std::uint32_t row_of(std::uint32_t address) const { return address / (banks * row_bytes()); }
 
+    bool has_locks() const { return generation == fermi || generation == kepler; }
     /// Atomics with the same lock take turns. Fermi and Kepler have 1,024 locks; elsewhere it is the word.
     std::uint32_t lock_of(std::uint32_t address) const {
-        return address / word_bytes & (generation == fermi || generation == kepler ? 1023U : ~0U);
+        return address / word_bytes & (has_locks() ? 1023U : ~0U);
     }
 };
 
@@ -53,13 +56,11 @@ struct BankCost {
     bool operator==(const BankCost& other) const = default;
 };
 
-BankCost cost_of(const SharedRequest& request, const BankLayout& layout);
-
 /// Whether this is a wide load on a generation that can pair its lanes.
 bool can_pair(const SharedRequest& request, const BankLayout& layout);
 
-/// The lowest active lane whose partner, `lane ^ distance`, is active at another address. `distance` is 1
-/// or 2.
+/// The lowest active lane whose partner, `lane ^ distance`, is active at another address.
+/// `distance` is 1 or 2.
 std::optional<unsigned> first_unpaired_lane(const SharedRequest& request, unsigned distance);
 
 /// A load that can pair does so if the whole warp has no such lane at distance 1, or none at distance 2.
@@ -71,18 +72,5 @@ unsigned group_size(const SharedRequest& request, const BankLayout& layout);
 constexpr LaneMask lane_range(unsigned first, unsigned count) {
     return all_lanes >> (warp_size - count) << first;
 }
-
-enum class RuleBasis : std::uint8_t { measured, documented, assumed };
-
-std::string_view name_of(RuleBasis basis);
-
-/// What the rule for one request rests on.
-struct Evidence {
-    RuleBasis basis;
-    std::string_view reason;
-};
-
-/// `cost` is that of `cost_of`.
-Evidence evidence_for(const SharedRequest& request, const BankLayout& layout, const BankCost& cost);
 
 }  // namespace slicebank::gpu

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
+#include "slicebank/gpu/banks/evidence.hpp"
 
 namespace slicebank::gpu {
 
@@ -54,8 +55,7 @@ BankCost SharedBanks::follow(const SharedRequest& request) {
     counters.wavefronts += cost.wavefronts;
     counters.ideal += cost.ideal;
     counters.excessive += cost.excessive();
-    const int lanes = request.lanes == all_lanes ? int{warp_size} : std::popcount(request.lanes);
-    counters.bytes += static_cast<std::uint64_t>(lanes) * request.bytes;
+    counters.bytes += std::uint64_t{lane_count(request.lanes)} * request.bytes;
     if (evidence_for(request, layout_, cost).basis == RuleBasis::assumed) ++counters.assumed;
 
     started_.push_back({request, free_at_});

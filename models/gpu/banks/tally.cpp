@@ -122,7 +122,7 @@ std::uint32_t banks_of_single_pass(const SharedRequest& request, const BankLayou
         group, [&](unsigned lane) { return std::uint32_t{1} << (addresses[lane] >> bank_shift) % 32; });
     if (count_of(used) == count_of(group)) return used;
     if (request.access == Access::atomic) return 0;
-    const std::uint32_t first = addresses[log2_of(group)];
+    const std::uint32_t first = addresses[lowest_lane(group)];
     const std::uint32_t differing = union_over(group, [&](unsigned lane) { return addresses[lane] ^ first; });
     return differing < 32 * layout.row_bytes() ? used : 0;
 }
@@ -235,7 +235,7 @@ bool needs_playing_out(const SharedRequest& request, const BankLayout& layout, u
     if ((layout.banks & (span - 1)) != 0) return true;
     if (layout.generation != tesla) return false;
     return request.bytes > word_bytes ||
-           (request.access == Access::load && mixes_broadcasts(request, warp_size / 2, layout.bank_bytes));
+           (request.access == Access::load && mixes_broadcasts(request, half_warp, layout.bank_bytes));
 }
 
 }  // namespace

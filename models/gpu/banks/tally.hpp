@@ -24,6 +24,11 @@ inline BankCost tally(const SharedRequest& request, const BankLayout& layout, Ba
     return tally_by_lane(request, layout, totals);
 }
 
+inline BankCost cost_of(const SharedRequest& request, const BankLayout& layout) {
+    BankTotals unused;
+    return tally(request, layout, unused);
+}
+
 /// Whether some group has lanes that share a piece of `piece_bytes`, and other lanes that do not want it.
 bool mixes_broadcasts(const SharedRequest& request, unsigned group_size, unsigned piece_bytes);
 

@@ -9,7 +9,9 @@
 #include "../failure.hpp"
 #include "requests.hpp"
 #include "slicebank/core/instruction_set.hpp"
+#include "slicebank/gpu/banks/evidence.hpp"
 #include "slicebank/gpu/banks/shared_banks.hpp"
+#include "slicebank/gpu/banks/tally.hpp"
 
 namespace slicebank::gpu::test {
 namespace {

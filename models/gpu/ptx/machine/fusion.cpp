@@ -26,24 +26,15 @@ bool is_fence(const Instruction& instruction, const Statement& statement) {
     return instruction.unit == Unit::branch || name == "bar" || name == "membar" || name == "fence";
 }
 
-/// Integer arithmetic wants a short alone in its register, so such loads stay apart.
-std::vector<bool> registers_in_integer_arithmetic(const Code& code) {
-    std::vector<bool> used(code.body.registers.size());
-    for (const Instruction& instruction : code.instructions) {
-        if (instruction.unit != Unit::integer && instruction.unit != Unit::shift &&
-            instruction.unit != Unit::multiply)
-            continue;
-        for (const Operand& operand : std::span(instruction.operands).first(instruction.operand_count)) {
-            if (!operand.constant && !operand.written) used[operand.index] = true;
-        }
-    }
-    return used;
+bool is_integer_arithmetic(const Instruction& instruction) {
+    return instruction.unit == Unit::integer || instruction.unit == Unit::shift ||
+           instruction.unit == Unit::multiply;
 }
 
 class Fuser {
 public:
     Fuser(const Code& code, std::span<const KnownAccess> accesses)
-        : code_(code), accesses_(accesses), in_arithmetic_(registers_in_integer_arithmetic(code)) {}
+        : code_(code), accesses_(accesses), in_arithmetic_(registers_read(code, is_integer_arithmetic)) {}
 
     void fuse_in(const BasicBlock& block) {
         Run run;
@@ -73,6 +64,7 @@ private:
             instruction.guard != always)
             return false;
         if (instruction.how.type.bytes() != 2) return instruction.how.type.bytes() > 2;
+        // Integer arithmetic wants a short alone in its register, so such loads stay apart.
         return reference.access == Access::store || !in_arithmetic_[instruction.operands[1].index];
     }
 

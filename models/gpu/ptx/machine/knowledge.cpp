@@ -3,13 +3,11 @@
 #include <bit>
 #include <utility>
 
+#include "slicebank/gpu/banks/rules.hpp"
 #include "slicebank/gpu/ptx/machine/machine_code.hpp"
 
 namespace slicebank::gpu::ptx {
 namespace {
-
-/// From here on a shared variable's address comes out of a register, so only its alignment is known.
-constexpr unsigned hopper = 9;
 
 /// Enough for the widest access.
 constexpr unsigned useful_zeros = 4;
@@ -56,10 +54,6 @@ private:
         /// Set once, by the first write that adds a constant to it.
         std::uint32_t step = 0;
     };
-
-    static std::span<const Operand> operands_of(const Instruction& instruction) {
-        return std::span(instruction.operands).first(instruction.operand_count);
-    }
 
     Knowledge unknown(unsigned zeros, bool uniform) { return {++bases_, zeros, 0, uniform}; }
 
@@ -140,6 +134,8 @@ private:
             if (sources.empty())
                 return unknown(0, source.name.starts_with("%n") || source.name.starts_with("%ctaid"));
             const bool is_address = source.kind == Term::Kind::variable || source.kind == Term::Kind::name;
+            // From Hopper on, a shared variable's address comes out of a register: only its alignment is
+            // known.
             if (is_address && generation_ >= hopper) return unknown(alignment_of(sources[0]), true);
         }
         if (instruction.formula == nullptr || instruction.unit == Unit::memory) return unknown(0, false);

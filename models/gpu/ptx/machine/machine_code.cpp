@@ -7,20 +7,8 @@
 namespace slicebank::gpu::ptx {
 namespace {
 
-constexpr unsigned ampere = 8;
-
 bool is_shared_access(const Instruction& instruction) {
     return instruction.unit == Unit::memory && instruction.reference.space == Space::shared;
-}
-
-std::vector<bool> registers_read(const Code& code) {
-    std::vector<bool> read(code.body.registers.size());
-    for (const Instruction& instruction : code.instructions) {
-        for (const Operand& operand : std::span(instruction.operands).first(instruction.operand_count)) {
-            if (!operand.constant && !operand.written) read[operand.index] = true;
-        }
-    }
-    return read;
 }
 
 AtomicForm form_of(std::string_view opcode, Type type, const KnownAccess& access, bool result_is_read,
@@ -39,7 +27,7 @@ AtomicForm form_of(std::string_view opcode, Type type, const KnownAccess& access
 }
 
 void rewrite_atomics(const Code& code, std::span<const KnownAccess> accesses, unsigned generation) {
-    const std::vector<bool> read = registers_read(code);
+    const std::vector<bool> read = registers_read(code, [](const Instruction& /*any*/) { return true; });
     for (std::size_t i = 0; i < code.instructions.size(); ++i) {
         Instruction& instruction = code.instructions[i];
         if (instruction.reference.access != Access::atomic) continue;

@@ -20,6 +20,23 @@ struct Code {
     const Kernel& kernel;
 };
 
+inline std::span<const Operand> operands_of(const Instruction& instruction) {
+    return std::span(instruction.operands).first(instruction.operand_count);
+}
+
+/// For each register, whether an instruction for which `counts` holds reads it.
+template <class Test>
+std::vector<bool> registers_read(const Code& code, Test counts) {
+    std::vector<bool> read(code.body.registers.size());
+    for (const Instruction& instruction : code.instructions) {
+        if (!counts(instruction)) continue;
+        for (const Operand& operand : operands_of(instruction)) {
+            if (!operand.constant && !operand.written) read[operand.index] = true;
+        }
+    }
+    return read;
+}
+
 /// Leaves the code alone for a generation before 5.
 void imitate_machine_code(const Code& code, unsigned generation);
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/instruction_set.hpp"
+#include "slicebank/core/rounding.hpp"
 #include "slicebank/gpu/ptx/block.hpp"
 
 namespace slicebank::gpu::ptx {
@@ -68,7 +69,7 @@ std::string whereabouts(const Region& region, std::uint64_t address) {
 [[gnu::noinline]] void track_written_words(const Execution& execution) {
     const SharedRequest& request = execution.traffic.shared;
     Block& block = execution.warp.block;
-    const unsigned words = (request.bytes + 3) / 4;
+    const unsigned words = divide_up(request.bytes, 4);
     std::uint8_t* const unwritten = block.unwritten.data();
     for_each_lane(request.lanes, [&](unsigned lane) {
         for (unsigned word = request.addresses[lane] / 4, end = word + words; word < end; ++word) {
@@ -152,7 +153,7 @@ void locate_by_region(Execution& execution, Pointers& pointers) {
     const std::uint64_t misalignment = reference.bytes - 1U;
     execution.traffic.clear();
     for (LaneMask left = execution.lanes; left != 0;) {
-        const auto first = static_cast<unsigned>(std::countr_zero(left));
+        const unsigned first = lowest_lane(left);
         Region region = region_at(execution.warp, reference.space, addresses[first]);
         // A kernel's arguments are not to be changed.
         if (region.space == Space::param && reference.access != Access::load) region.bytes = 0;

@@ -99,9 +99,9 @@ constexpr Cost shifter{Unit::shift};
 constexpr Cost scan{Unit::conversion};
 
 constexpr auto bit_rules = std::to_array<Rule>({
-    {"and", "t=tt", [](const Inputs& in) { return in.a & in.b; }},
-    {"or", "t=tt", [](const Inputs& in) { return in.a | in.b; }},
-    {"xor", "t=tt", [](const Inputs& in) { return in.a ^ in.b; }},
+    {"and", "t=tt", bitwise_and},
+    {"or", "t=tt", bitwise_or},
+    {"xor", "t=tt", bitwise_xor},
     {"not", "t=t", [](const Inputs& in) { return ~in.a; }},
     {"cnot", "t=t", [](const Inputs& in) { return in.a == 0 ? 1UL : 0UL; }},
     {"lop3", "t=tttu", look_up_table},

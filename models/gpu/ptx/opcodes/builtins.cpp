@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "slicebank/core/rounding.hpp"
 #include "slicebank/gpu/ptx/block.hpp"
 #include "slicebank/gpu/ptx/opcodes/addresses.hpp"
 
@@ -45,7 +46,7 @@ public:
 
     template <class Value>
     Value take() {
-        next_ = (next_ + sizeof(Value) - 1) / sizeof(Value) * sizeof(Value);
+        next_ = round_up(next_, sizeof(Value));
         Value value;
         std::memcpy(&value, readable_at(caller_.execution, caller_.lane, next_, sizeof value).data(),
                     sizeof value);

@@ -94,7 +94,7 @@ void reduce(Execution& execution) {
     const Row<LaneMask> masks = meeting.masks();
     Row<std::uint32_t> results{};
     for (LaneMask left = meeting.lanes(); left != 0;) {
-        const auto first = static_cast<unsigned>(std::countr_zero(left));
+        const unsigned first = lowest_lane(left);
         const LaneMask others = masks[first] & left & (left - 1);
         std::uint64_t total = instruction.how.type.extend(values[first]);
         for_each_lane(others, [&](unsigned lane) {
@@ -120,21 +120,19 @@ constexpr auto vote_rules = std::to_array<Rule>({
 });
 
 constexpr auto reduction_rules = std::to_array<Rule>({
-    {"redux.add", "u=u", [](const Inputs& in) { return in.a + in.b; }},
-    {"redux.min", "u=u", [](const Inputs& in) { return less_than(in.a, in.b, in.how.type) ? in.a : in.b; }},
-    {"redux.max", "u=u", [](const Inputs& in) { return less_than(in.a, in.b, in.how.type) ? in.b : in.a; }},
-    {"redux.and", "u=u", [](const Inputs& in) { return in.a & in.b; }},
-    {"redux.or", "u=u", [](const Inputs& in) { return in.a | in.b; }},
-    {"redux.xor", "u=u", [](const Inputs& in) { return in.a ^ in.b; }},
+    {"redux.add", "u=u", integer_sum},
+    {"redux.min", "u=u", integer_min},
+    {"redux.max", "u=u", integer_max},
+    {"redux.and", "u=u", bitwise_and},
+    {"redux.or", "u=u", bitwise_or},
+    {"redux.xor", "u=u", bitwise_xor},
 });
 
 /// `d` or `d|p`.
 void take_result_and_flag(Decoding& decoding) {
-    const bool pair = decoding.next_is(Argument::Shape::pair);
-    const std::vector<Term>& results =
-        decoding.take_argument(pair ? Argument::Shape::pair : Argument::Shape::single);
+    const std::vector<Term>& results = decoding.take_single_or(Argument::Shape::pair);
     decoding.write(results.front(), u32);
-    decoding.write(pair ? results.back() : Term{Term::Kind::sink}, pred);
+    decoding.write(results.size() == 2 ? results.back() : Term{Term::Kind::sink}, pred);
 }
 
 bool take_rule(Decoding& decoding, std::span<const Rule> rules, Behaviour behaviour, Unit unit) {

@@ -64,8 +64,8 @@ void decode_set(Decoding& decoding, bool into_predicate) {
     how.type = into_predicate ? pred : decoding.take_type();
     how.source_type = decoding.take_type();
     if (how.type.is_floating() && 8 * how.type.bytes() < 16U * how.source_type.elements) decoding.refuse();
-    const bool pair = into_predicate && decoding.next_is(Argument::Shape::pair);
-    for (const Term& result : decoding.take_argument(pair ? Argument::Shape::pair : Argument::Shape::single))
+    for (const Term& result :
+         decoding.take_single_or(into_predicate ? Argument::Shape::pair : Argument::Shape::single))
         decoding.write(result, how.type);
     decoding.take_operands(join ? "=ssp" : "=ss");
     decoding.instruction.formula = into_predicate ? set_predicate : set_value;

@@ -1,6 +1,5 @@
 // Branches, calls, exits, a block's barriers, and what has no effect on a result.
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
@@ -27,7 +26,7 @@ void for_each_group(const Execution& execution, KeyOf key_of, Visit visit) {
     Lanes<decltype(key_of(0))> keys{};
     for_each_lane(execution.lanes, [&](unsigned lane) { keys[lane] = key_of(lane); });
     for (LaneMask left = execution.lanes; left != 0;) {
-        const auto key = keys[static_cast<unsigned>(std::countr_zero(left))];
+        const auto key = keys[lowest_lane(left)];
         const LaneMask group = left & lanes_where([&](unsigned lane) { return keys[lane] == key; });
         visit(group, key);
         left &= ~group;
@@ -119,8 +118,8 @@ void reduce_at_barrier(Execution& execution) {
     wait_at_barrier(execution);
     Block::Barrier& barrier = execution.warp.block.barriers[execution.warp.barrier];
     const LaneMask trues = execution.warp.registers.predicate(execution.operand(2));
-    barrier.trues += static_cast<unsigned>(std::popcount(execution.lanes & trues));
-    barrier.falses += static_cast<unsigned>(std::popcount(execution.lanes & ~trues));
+    barrier.trues += lane_count(execution.lanes & trues);
+    barrier.falses += lane_count(execution.lanes & ~trues);
 }
 
 /// A warp arrives once, when all its lanes have come.

@@ -46,8 +46,8 @@ class Decoding {
 public:
     Decoding(const Statement& statement, Part& part, Linkage& linkage);
 
-    /// Whether the opcode has the mnemonic and the modifiers of `pattern`, such as "mul.hi". Takes them if
-    /// so.
+    /// Whether the opcode has the mnemonic and the modifiers of `pattern`, such as "mul.hi".
+    /// If so, it takes them.
     bool is(std::string_view pattern);
     bool take(std::string_view modifier);
     /// The position in `modifiers` of the one that it took.
@@ -63,6 +63,10 @@ public:
     bool has_argument() const { return next_argument_ < statement_.arguments.size(); }
     bool next_is(Argument::Shape shape) const;
     const std::vector<Term>& take_argument(Argument::Shape shape);
+    /// An argument of that shape, or else a single term.
+    const std::vector<Term>& take_single_or(Argument::Shape shape) {
+        return take_argument(next_is(shape) ? shape : Argument::Shape::single);
+    }
     const Term& take_term() { return take_argument(Argument::Shape::single).front(); }
 
     /// Each adds an operand. A register must have its type's width, unless `allows_wider_registers`.

@@ -14,15 +14,15 @@ void apply_formula(Execution& execution) {
         const Type type = execution.operand(i).type;
         for (std::uint64_t& value : source) value = type.extend(value);
     }
-    const auto& [a, b, c, d] = sources;
+
     for (unsigned result = 0; result < instruction.write_count; ++result) {
         const Operand& target = execution.operand(result);
         Row<std::uint64_t> values{};
-        for (LaneMask lanes = execution.lanes; lanes != 0; lanes &= lanes - 1) {
-            const auto lane = static_cast<unsigned>(std::countr_zero(lanes));
-            values[lane] = target.type.extend(
-                instruction.formula({instruction.how, a[lane], b[lane], c[lane], d[lane], result}));
-        }
+        for_each_lane(execution.lanes, [&](unsigned lane) {
+            values[lane] =
+                target.type.extend(instruction.formula({instruction.how, sources[0][lane], sources[1][lane],
+                                                        sources[2][lane], sources[3][lane], result}));
+        });
         registers.set(target, values, execution.lanes);
     }
 }

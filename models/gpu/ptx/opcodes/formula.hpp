@@ -45,6 +45,31 @@ constexpr bool less_than(std::uint64_t a, std::uint64_t b, Type type) {
     return type.is_signed() ? as_signed(a) < as_signed(b) : a < b;
 }
 
+// What plain opcodes, atomics and a warp's reductions all do with two integers.
+constexpr std::uint64_t integer_sum(const Inputs& in) {
+    return in.a + in.b;
+}
+
+constexpr std::uint64_t integer_min(const Inputs& in) {
+    return less_than(in.a, in.b, in.how.type) ? in.a : in.b;
+}
+
+constexpr std::uint64_t integer_max(const Inputs& in) {
+    return less_than(in.a, in.b, in.how.type) ? in.b : in.a;
+}
+
+constexpr std::uint64_t bitwise_and(const Inputs& in) {
+    return in.a & in.b;
+}
+
+constexpr std::uint64_t bitwise_or(const Inputs& in) {
+    return in.a | in.b;
+}
+
+constexpr std::uint64_t bitwise_xor(const Inputs& in) {
+    return in.a ^ in.b;
+}
+
 /// One element of a floating source, flushed if the instruction says so.
 double real_of(std::uint64_t bits, Type type, const Modifiers& how);
 

@@ -51,7 +51,7 @@ constexpr Cost division{Unit::special, 1, 16};
 
 constexpr auto integer_rules = std::to_array<Rule>({
     {"add.sat", "t=tt", [](const Inputs& in) { return clamp_to_s32(in.a + in.b); }},
-    {"add", "t=tt", [](const Inputs& in) { return in.a + in.b; }},
+    {"add", "t=tt", integer_sum},
     {"sub.sat", "t=tt", [](const Inputs& in) { return clamp_to_s32(in.a - in.b); }},
     {"sub", "t=tt", [](const Inputs& in) { return in.a - in.b; }},
     {"mul.lo", "t=tt", [](const Inputs& in) { return in.a * in.b; }, product},
@@ -81,8 +81,8 @@ constexpr auto integer_rules = std::to_array<Rule>({
      [](const Inputs& in) {
          return static_cast<Integer>(std::max({as_signed(in.a), as_signed(in.b), 0L}));
      }},
-    {"min", "t=tt", [](const Inputs& in) { return less_than(in.a, in.b, in.how.type) ? in.a : in.b; }},
-    {"max", "t=tt", [](const Inputs& in) { return less_than(in.a, in.b, in.how.type) ? in.b : in.a; }},
+    {"min", "t=tt", integer_min},
+    {"max", "t=tt", integer_max},
     {"sad", "t=ttt",
      [](const Inputs& in) {
          return in.c + (less_than(in.a, in.b, in.how.type) ? in.b - in.a : in.a - in.b);

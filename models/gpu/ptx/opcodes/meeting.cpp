@@ -24,7 +24,7 @@ void Meeting::gather() {
     guests_ = 0;
     LaneMask missing = 0;
     for (LaneMask left = execution_.lanes; left != 0;) {
-        const LaneMask mask = members[static_cast<unsigned>(std::countr_zero(left))];
+        const LaneMask mask = members[lowest_lane(left)];
         const LaneMask alike = lanes_where([&](unsigned lane) { return members[lane] == mask; });
         const LaneMask partners = waiting & alike & mask;
         const LaneMask absent = mask & paths.alive() & ~paths.running() & ~partners;

@@ -160,13 +160,10 @@ void decode_transfer(Decoding& decoding, Access access) {
     Instruction& instruction = decoding.instruction;
     const bool of_parameter = instruction.reference.space == Space::param;
     const std::optional<std::uint8_t> vector = decoding.take_one_of({"v2", "v4", "v8"});
-    const auto take_values = [&]() -> const std::vector<Term>& {
-        return decoding.take_argument(decoding.next_is(Argument::Shape::vector) ? Argument::Shape::vector
-                                                                                : Argument::Shape::single);
-    };
-    const std::vector<Term>* values = access == Access::load ? &take_values() : nullptr;
+    const std::vector<Term>* values =
+        access == Access::load ? &decoding.take_single_or(Argument::Shape::vector) : nullptr;
     const bool by_name = read_address(decoding, decoding.take_argument(Argument::Shape::address));
-    if (values == nullptr) values = &take_values();
+    if (values == nullptr) values = &decoding.take_single_or(Argument::Shape::vector);
     const unsigned count = vector ? 2U << *vector : 1;
     instruction.reference.bytes = static_cast<std::uint8_t>(instruction.reference.bytes * count);
     if (instruction.reference.bytes > 16) decoding.refuse();
@@ -198,13 +195,13 @@ constexpr auto atomic_rules = std::to_array<AtomicRule>({
     {"add", [](const Inputs& in) { return in.how.type.is_floating() ? floating_sum(in) : in.a + in.b; }},
     {"cas", [](const Inputs& in) { return in.a == in.b ? in.c : in.a; }},
     {"exch", [](const Inputs& in) { return in.b; }},
-    {"and", [](const Inputs& in) { return in.a & in.b; }},
-    {"or", [](const Inputs& in) { return in.a | in.b; }},
-    {"xor", [](const Inputs& in) { return in.a ^ in.b; }},
+    {"and", bitwise_and},
+    {"or", bitwise_or},
+    {"xor", bitwise_xor},
     {"inc", [](const Inputs& in) { return in.a >= in.b ? 0 : in.a + 1; }},
     {"dec", [](const Inputs& in) { return in.a == 0 || in.a > in.b ? in.b : in.a - 1; }},
-    {"min", [](const Inputs& in) { return less_than(in.a, in.b, in.how.type) ? in.a : in.b; }},
-    {"max", [](const Inputs& in) { return less_than(in.a, in.b, in.how.type) ? in.b : in.a; }},
+    {"min", integer_min},
+    {"max", integer_max},
 });
 
 void decode_atomic(Decoding& decoding, bool has_result) {

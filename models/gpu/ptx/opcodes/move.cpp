@@ -1,5 +1,4 @@
 // mov, and the conversions between the addresses of a state space and generic ones.
-#include <array>
 
 #include <fmt/core.h>
 
@@ -66,7 +65,7 @@ void decode_cvta(Decoding& decoding) {
     const Type type = decoding.instruction.how.type = decoding.take_type();
     decoding.take_operands("t=t");
     decoding.read_constant(to_space ? -window : window, type);
-    decoding.instruction.formula = [](const Inputs& in) { return in.a + in.b; };
+    decoding.instruction.formula = integer_sum;
     decoding.spelling = fmt::format("add.u{}", type.bits);
 }
 
