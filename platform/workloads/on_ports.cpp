@@ -129,6 +129,7 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
     std::optional<Waveform> waveform;
     if (job.waveform) {
         waveform.emplace(*job.waveform, design, system.period_ps(), run.rough_cycles, tell);
+        run.on_waveform(*waveform);
         system.record(*waveform, job.waveform->trigger.has_value());
     }
     timer.pause();

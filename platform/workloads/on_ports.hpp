@@ -54,6 +54,7 @@ struct Run {
     std::function<void(const Scope&)> declare_logic = [](const Scope& /*scope*/) {};
     std::function<bool()> is_in_step = [] { return true; };
     std::optional<Counter> logic_cycles = std::nullopt;
+    std::function<void(const Waveform&)> on_waveform = [](const Waveform& /*waveform*/) {};
 };
 
 /// Simulates, and fills in all of the report that does not depend on the workload, with `results.limit`.

@@ -154,7 +154,11 @@ void run_from_ddr(Job& job, const std::string& scope, const dataflow::Graph& gra
     }
     describe_design(outcome.report, netlist);
     note_overflows(outcome.report, graph, core.datapath());
-    if (job.wants_files) outcome.files.push_back({graph_file, to_dot(graph, netlist)});
+    if (!job.wants_files) return;
+    std::vector<Report::PowerWindow> windows = outcome.report.power_windows;
+    for (Report::PowerWindow& window : windows) window.phase = "streaming";
+    outcome.files.push_back({power_file, power_chart(windows, false)});
+    outcome.files.push_back({graph_file, to_dot(graph, netlist)});
 }
 
 void show_pipeline(const std::string& scope, const dataflow::Graph& graph,

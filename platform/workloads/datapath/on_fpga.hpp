@@ -14,7 +14,7 @@ constexpr const char* power_file = "power.svg";
 void run_on_fpga(const Job& job, const std::string& scope, const dataflow::Graph& graph,
                  const dataflow::WordLengths& words, const dataflow::Stream& stream, Outcome& outcome);
 
-/// The same on a Zynq, with the samples and results in its DDR. There is no chart of the phases.
+/// The same on a Zynq, with the samples and results in its DDR. Its power has one phase.
 void run_from_ddr(Job& job, const std::string& scope, const dataflow::Graph& graph,
                   const dataflow::WordLengths& words, const dataflow::Stream& stream, Outcome& outcome);
 

@@ -53,7 +53,7 @@ void OutputCheck::account(Report& report, unsigned spare_bits, std::optional<dou
             fmt::format("{} outputs hang on a comparison too close to call, and were not checked.",
                         with_separators(unchecked_)));
     }
-    report.notes.push_back(fmt::format("Equal means within {} of double precision.", allowed_));
+    report.notes.push_back(fmt::format("Agreeing means within {} of double precision.", allowed_));
 
     // The few on top leave room for chance in a short run.
     const double most_ties = 5 * dataflow::tie_share * static_cast<double>(samples_) + 3;

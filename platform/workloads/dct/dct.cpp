@@ -1,7 +1,6 @@
 #include "slicebank/workloads/dct/dct.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -15,6 +14,7 @@
 #include "slicebank/workloads/dct/on_smp.hpp"
 #include "slicebank/workloads/input_image.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/on_host.hpp"
 #include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::dct {
@@ -105,9 +105,8 @@ double tolerance_of_doubles(sw::DctShape shape) {
 
 Found on_host(const Problem& problem, Report& report) {
     show_step("transforming");
-    const auto start = std::chrono::steady_clock::now();
-    sw::Coefficients coefficients = sw::dct(problem.image, problem.shape);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    sw::Coefficients coefficients =
+        timed_on_host(report, [&] { return sw::dct(problem.image, problem.shape); });
     report.notes.emplace_back(
         "This code is the reference, so max_error is that of the pixels, transformed back.");
     return {std::move(coefficients), tolerance_of_doubles(problem.shape)};

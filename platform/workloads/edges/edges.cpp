@@ -1,7 +1,5 @@
 #include "slicebank/workloads/edges/edges.hpp"
 
-#include <chrono>
-
 #include <fmt/core.h>
 
 #include "slicebank/io/terminal.hpp"
@@ -10,6 +8,7 @@
 #include "slicebank/workloads/edges/settings.hpp"
 #include "slicebank/workloads/input_image.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/on_host.hpp"
 #include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::edges {
@@ -19,10 +18,7 @@ constexpr const char* name = "edges";
 
 sw::Edges run_on_host(const sw::ColourImage& image, const sw::EdgeOptions& options, Report& report) {
     show_step("finding the edges");
-    const auto start = std::chrono::steady_clock::now();
-    sw::Edges found = sw::find_edges(image, options);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return found;
+    return timed_on_host(report, [&] { return sw::find_edges(image, options); });
 }
 
 sw::Edges run_kernels(const Job& job, const sw::ColourImage& image, const sw::EdgeOptions& options,

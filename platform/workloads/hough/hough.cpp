@@ -1,7 +1,5 @@
 #include "slicebank/workloads/hough/hough.hpp"
 
-#include <chrono>
-
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/sw/sobel.hpp"
 #include "slicebank/workloads/hough/on_fpga.hpp"
@@ -10,6 +8,7 @@
 #include "slicebank/workloads/hough/settings.hpp"
 #include "slicebank/workloads/input_image.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/on_host.hpp"
 #include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::hough {
@@ -34,10 +33,11 @@ sw::GreyImage find_edges(const sw::ColourImage& photograph, const Settings& sett
 }
 
 Transform run_on_host(const Frame& frame, Report& report) {
-    const auto start = std::chrono::steady_clock::now();
-    Transform transform{sw::vote_by_symmetry(frame.points, frame.width, frame.height)};
-    transform.lines = transform.votes.lines(frame.threshold);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    Transform transform = timed_on_host(report, [&] {
+        Transform found{sw::vote_by_symmetry(frame.points, frame.width, frame.height)};
+        found.lines = found.votes.lines(frame.threshold);
+        return found;
+    });
     report.mismatch = first_difference(frame, transform);
     return transform;
 }

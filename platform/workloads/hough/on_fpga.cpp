@@ -48,15 +48,19 @@ public:
     // The votes of each frame are checked as it ends, and its lines when they have come back from the DDR.
     void feed_from_ddr() {
         std::vector<std::pair<std::size_t, std::uint64_t>> bytes_and_dropped;
+        CpuTimer checking;
         Frames frames(sequencer_, frame_.points.size(), repeats_, [&](const Frames::Ended& ended) {
             if (ended.phase == Frames::Phase::clearing) return add_to(clearing_, ended.edges);
+            checking.resume();
             end_voting(ended.edges);
             bytes_and_dropped.emplace_back(ended.result_bytes, transform_.lines_dropped);
             note(bytes_and_dropped.size(), vote_difference(frame_.reference, transform_.votes));
+            checking.pause();
         });
         const std::vector<std::uint8_t> output = stream::run_on_fpga(
             job_, frames,
             {"hough", items(), repeats_, repeats_ * most_lines() * sizeof(Slot), rough_cycles()}, report_);
+        report_.simulation_cpu_seconds -= checking.seconds();
         stream::Bytes rest = output;
         std::uint64_t number = 0;
         for (const auto& [bytes, dropped] : bytes_and_dropped) {

@@ -1,7 +1,6 @@
 #include "slicebank/workloads/kinematics/kinematics.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <thread>
 
 #include <fmt/core.h>
@@ -14,6 +13,7 @@
 #include "slicebank/workloads/kinematics/pose_check.hpp"
 #include "slicebank/workloads/kinematics/targets_file.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/on_host.hpp"
 #include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::kinematics {
@@ -95,10 +95,11 @@ void solve_on_host(Job& job, Task& task, Report& report) {
     Progress progress("solving", task.count, "points");
     std::uint64_t done = 0;
     solve_in_batches(task, batch_points, [&](ik::Batch& batch) {
-        const auto start = std::chrono::steady_clock::now();
-        solve_on_cpu(task.arm, batch, thread_count);
-        report.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        progress.show(done += batch.points);
+        done += timed_on_host(report, [&] {
+            solve_on_cpu(task.arm, batch, thread_count);
+            return batch.points;
+        });
+        progress.show(done);
     });
 }
 

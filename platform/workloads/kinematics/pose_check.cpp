@@ -35,7 +35,7 @@ void PoseCheck::account(Report& report) const {
     results.push_back({"worst_wrist_error", worst_wrist_ * metres_in_unit, "m"});
     report.results.insert(report.results.begin(), results.begin(), results.end());
     report.notes.emplace_back(
-        "Equal means checked by forward kinematics: each ok pose puts the wrist within 1/16 mm of its "
+        "Agreeing means checked by forward kinematics: each ok pose puts the wrist within 1/16 mm of its "
         "target.");
     if (2 * counts_.at(static_cast<std::size_t>(ik::Status::unreachable)) > points_) {
         report.notes.push_back(

@@ -1,7 +1,6 @@
 #include "slicebank/workloads/lines/lines.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include <fmt/core.h>
 
@@ -16,6 +15,7 @@
 #include "slicebank/workloads/lines/core.hpp"
 #include "slicebank/workloads/lines/on_fpga.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/on_host.hpp"
 #include "slicebank/workloads/stream/on_fpga.hpp"
 
 namespace slicebank::lines {
@@ -42,10 +42,10 @@ Found with_lines(Job& job, sw::Edges edges, sw::Votes votes, Report& report) {
 
 Found run_on_host(Job& job, const sw::ColourImage& image, Report& report) {
     show_step("finding the lines");
-    const auto start = std::chrono::steady_clock::now();
-    sw::Edges edges = sw::find_edges(image, edges::options_of(job.settings));
-    sw::Votes votes = sw::vote_by_symmetry(sw::points_of(edges.thin), image.width, image.height);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    sw::Edges edges =
+        timed_on_host(report, [&] { return sw::find_edges(image, edges::options_of(job.settings)); });
+    sw::Votes votes = timed_on_host(
+        report, [&] { return sw::vote_by_symmetry(sw::points_of(edges.thin), image.width, image.height); });
     return with_lines(job, std::move(edges), std::move(votes), report);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "slicebank/core/rounding.hpp"
 #include "slicebank/fpga/block_ram.hpp"
 #include "slicebank/workloads/stream/core.hpp"
 
@@ -14,7 +15,7 @@ namespace slicebank::stream {
 class ByteFifo {
 public:
     ByteFifo(std::size_t capacity, unsigned word_bytes)
-        : capacity_(capacity), word_bytes_(word_bytes), rams_abreast_((word_bytes + 3) / 4) {}
+        : capacity_(capacity), word_bytes_(word_bytes), rams_abreast_(divide_up(word_bytes, 4)) {}
 
     Bytes contents() const { return Bytes(bytes_).subspan(head_); }
     std::size_t size() const { return bytes_.size() - head_; }
@@ -35,8 +36,7 @@ public:
 
     void declare(const Scope& scope, const Signal& level) const {
         constexpr std::size_t ram_bytes = 2048;
-        scope.use(fpga::ram_blocks,
-                  std::max<std::size_t>(rams_abreast_, (capacity_ + ram_bytes - 1) / ram_bytes));
+        scope.use(fpga::ram_blocks, std::max<std::size_t>(rams_abreast_, divide_up(capacity_, ram_bytes)));
         scope.count(fpga::bram_reads, reads_);
         scope.count(fpga::bram_writes, writes_);
         scope.probe(level, [this] { return Logic{size()}; });

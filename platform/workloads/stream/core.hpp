@@ -53,6 +53,8 @@ public:
         unsigned item_bytes;
     };
 
+    static constexpr std::uint64_t most_block_edges = 2048;
+
     virtual ~Core() = default;
 
     /// The edges that are certain to come next, or the first few of them. None when it is done.
@@ -69,7 +71,7 @@ public:
 
     virtual void tick() = 0;
 
-    /// Block form, over the items of at most `ahead().edges` and at most 2,048 edges.
+    /// Block form, over the items of at most `ahead().edges` and `most_block_edges` edges.
     virtual void run(std::size_t edges, Bytes items, Results& results) {
         const std::size_t item_bytes = items.size() / edges;
         for (std::size_t edge = 0; edge < edges; ++edge) {

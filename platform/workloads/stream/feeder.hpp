@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -17,8 +18,8 @@ public:
 
     std::uint64_t cycles_ahead() const override {
         const auto [edges, item_bytes] = core_.ahead();
-        return item_bytes == 0 ? edges
-                               : std::min<std::uint64_t>(edges, (input_.size() - taken_) / item_bytes);
+        const std::uint64_t at_hand = item_bytes == 0 ? edges : (input_.size() - taken_) / item_bytes;
+        return std::min({edges, at_hand, Core::most_block_edges});
     }
 
     void settle() override { core_.settle(input_.subspan(taken_, core_.ahead().item_bytes)); }

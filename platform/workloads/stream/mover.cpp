@@ -76,9 +76,8 @@ void Mover::tick(const axi::Bus& bus) {
 // Near the watched cycles blocks shrink, so that even one that mostly stalls is over before them.
 std::uint64_t Mover::most_edges_ahead() const {
     constexpr std::uint64_t most_cycles_an_edge = 1024;
-    if (cycle_ >= options_.watched_to) return options_.block_edges;
-    return std::min(options_.block_edges,
-                    (std::max(options_.watched_from, cycle_) - cycle_) / most_cycles_an_edge);
+    const std::uint64_t unwatched = waveform_ != nullptr ? waveform_->cycles_unwatched(cycle_) : never;
+    return std::min({options_.block_edges, Core::most_block_edges, unwatched / most_cycles_an_edge});
 }
 
 void Mover::step_core() {

@@ -23,11 +23,8 @@ public:
         std::uint64_t passes = 1;
         /// Its `bytes` are the most that there is room for.
         axi::Stream output;
-        /// The most edges that the core takes at once. Its registers are then ahead of the bus, which a
-        /// waveform must not see: it takes none in the watched cycles.
+        /// The most edges that the core takes at once.
         std::uint64_t block_edges = 0;
-        std::uint64_t watched_from = never;
-        std::uint64_t watched_to = never;
     };
 
     Mover(Core& core, const Options& options);
@@ -36,6 +33,10 @@ public:
     void drive(axi::Bus& bus) const override;
     void tick(const axi::Bus& bus) override;
     void declare(const Scope& scope) const override;
+
+    /// In a block the core's registers are ahead of the bus, so it takes none in the cycles that this
+    /// watches.
+    void keep_in_step_for(const Waveform& waveform) { waveform_ = &waveform; }
 
     std::uint64_t bytes_written() const { return writer_.bytes_done(); }
 
@@ -55,6 +56,7 @@ private:
 
     Core& core_;
     Options options_;
+    const Waveform* waveform_ = nullptr;
     unsigned most_result_bytes_;
     axi::StreamReader reader_;
     std::uint64_t pass_ = 1;

@@ -39,20 +39,15 @@ std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& tas
 }
 
 Mover::Options mover_options(const Job& job, const on_ports::Layout& layout, const Task& task) {
-    constexpr std::uint64_t most_block_edges = 2048;
     const auto in_pages = [](std::uint64_t bytes) {
         return (bytes / axi::boundary_bytes + 1) * axi::boundary_bytes;
     };
-    Mover::Options options{.input = {0, task.input.size(), layout.word_bytes, layout.burst_beats},
-                           .passes = task.passes,
-                           .output = {in_pages(task.input.size()), in_pages(task.most_output_bytes),
-                                      layout.word_bytes, layout.burst_beats},
-                           .block_edges = std::min(job.stepping.block_cycles, most_block_edges)};
+    const Mover::Options options{.input = {0, task.input.size(), layout.word_bytes, layout.burst_beats},
+                                 .passes = task.passes,
+                                 .output = {in_pages(task.input.size()), in_pages(task.most_output_bytes),
+                                            layout.word_bytes, layout.burst_beats},
+                                 .block_edges = job.stepping.block_cycles};
     on_ports::require_room(job, options.output.address + options.output.bytes);
-    if (job.waveform) {
-        options.watched_from = job.waveform->from;
-        options.watched_to = job.waveform->trigger ? never : job.waveform->to;
-    }
     return options;
 }
 
@@ -76,7 +71,8 @@ std::vector<std::uint8_t> run_from_ddr(Job& job, Core& core, const Task& task, R
                             },
                         .declare_logic = [&](const Scope& scope) { core.declare(scope); },
                         .is_in_step = [&] { return mover.is_in_step(); },
-                        .logic_cycles = enabled_cycles},
+                        .logic_cycles = enabled_cycles,
+                        .on_waveform = std::bind_front(&Mover::keep_in_step_for, &mover)},
                        report);
     report.headline_counters = {enabled_cycles,  starved_cycles,   blocked_cycles,
                                 axi::read_bytes, axi::write_bytes, fpga::dsp_operations};

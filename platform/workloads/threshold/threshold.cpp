@@ -1,18 +1,19 @@
 #include "slicebank/workloads/threshold/threshold.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
 #include <limits>
 
 #include <fmt/core.h>
 
 #include "slicebank/axi/monitor.hpp"
+#include "slicebank/core/rounding.hpp"
 #include "slicebank/io/image_file.hpp"
 #include "slicebank/sw/threshold.hpp"
 #include "slicebank/sw/threshold_gpu.hpp"
 #include "slicebank/workloads/input_image.hpp"
 #include "slicebank/workloads/on_gpu.hpp"
+#include "slicebank/workloads/on_host.hpp"
 #include "slicebank/workloads/on_ports.hpp"
 #include "slicebank/workloads/stream/on_fpga.hpp"
 #include "slicebank/workloads/threshold/core.hpp"
@@ -46,10 +47,6 @@ struct Rule {
     std::uint8_t max_value;
 };
 
-std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
-    return (value + unit - 1) / unit * unit;
-}
-
 std::optional<std::string> first_difference(const sw::GreyImage& got, const sw::GreyImage& expected) {
     if (got.pixels.size() != expected.pixels.size())
         return fmt::format("{} pixels came out, not {}", got.pixels.size(), expected.pixels.size());
@@ -61,10 +58,7 @@ std::optional<std::string> first_difference(const sw::GreyImage& got, const sw::
 }
 
 sw::GreyImage run_on_host(const sw::GreyImage& input, Rule rule, Report& report) {
-    const auto start = std::chrono::steady_clock::now();
-    sw::GreyImage output = sw::binary_threshold(input, rule.threshold, rule.max_value);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return output;
+    return timed_on_host(report, [&] { return sw::binary_threshold(input, rule.threshold, rule.max_value); });
 }
 
 sw::GreyImage run_kernel(const Job& job, const sw::GreyImage& input, Rule rule, Report& report) {
@@ -92,7 +86,7 @@ sw::GreyImage run_on_ports(Job& job, const sw::GreyImage& input, Rule rule, Repo
     on_ports::require_room(job, output_address + pixels + guard_bytes);
 
     // Each copy of the kernel takes an equal run of whole bursts, and the last what is left.
-    const std::uint64_t share = round_up((pixels + layout.ports.size() - 1) / layout.ports.size(),
+    const std::uint64_t share = round_up(divide_up(pixels, layout.ports.size()),
                                          std::uint64_t{layout.word_bytes} * layout.burst_beats);
     on_ports::Run run{name, {}, share / layout.word_bytes, job.settings.get<double>(launch_us)};
     std::deque<Kernel> kernels;

@@ -74,6 +74,14 @@ TEST_F(Streams, CountTheSameInEitherFormAndUnderAWaveform) {
     }
 }
 
+TEST_F(Streams, ShowTheSameCyclesAroundATriggerInEitherForm) {
+    const Words run = hough_on("zynq7020") +
+                      Words{"--set", "threshold=3", "--signals", "stage1", "--trigger", "axi.write_bytes"};
+    EXPECT_EQ(report_of(run + Words{"--vcd", "blocks.vcd"}),
+              report_of(run + Words{"--vcd", "whole.vcd", "--block-cycles", "0"}));
+    EXPECT_TRUE(read("whole.vcd") == read("blocks.vcd"));
+}
+
 TEST_F(Streams, GiveTheSameJointsFromTheDdrMoreSlowlyOnANarrowPort) {
     const Words run{"kinematics", "--set", "points=2000", "--on", "zcu102", "--out"};
     const Json direct = report_of(run + Words{"direct"}, {"feed=direct"});
