@@ -1,144 +1,31 @@
 #include "slicebank/replay/replay.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <fmt/format.h>
 
 #include "slicebank/core/clock_domain.hpp"
-#include "slicebank/fpga/block_ram.hpp"
-#include "slicebank/fpga/dsp48e1.hpp"
 #include "slicebank/io/terminal.hpp"
-#include "slicebank/replay/attributes.hpp"
-#include "slicebank/replay/columns.hpp"
+#include "slicebank/replay/bench.hpp"
 
 namespace slicebank::replay {
-namespace {
-
-/// Vectors have no time, so this only sets the waveform's scale.
-constexpr double clock_mhz = 100;
-
-/// Hexadecimal, with an x for each digit that has an undefined bit.
-std::string to_hex(Logic value) {
-    std::string digits = fmt::format("{:x}", value.value | value.undefined);
-    for (std::size_t i = 0; i < digits.size(); ++i) {
-        if (!value.slice(static_cast<unsigned>(4 * i), 4).defined()) digits[digits.size() - 1 - i] = 'x';
-    }
-    return digits;
-}
-
-template <class Primitive>
-class Bench : public Pipeline {
-public:
-    Bench(Primitive primitive, VectorFile& file) : primitive_(std::move(primitive)), file_(file) {
-        std::vector<Pin> inputs;
-        primitive_.for_each_input([&]<class T>(const Signal& signal, T& pin) {
-            inputs.push_back({signal, [&pin](std::uint64_t level) { pin = static_cast<T>(level); }});
-        });
-        std::vector<Pin> outputs;
-        primitive_.for_each_output([&](const Signal& signal, const Logic& pin) {
-            outputs.push_back({signal, {}, &pin});
-        });
-        inputs_ = find_columns(file, file.inputs(), inputs);
-        outputs_ = find_columns(file, file.outputs(), outputs);
-        cycles_ = check_cycles(file, inputs_, outputs_);
-    }
-
-    const Primitive& primitive() const { return primitive_; }
-
-    std::uint64_t cycles_ahead() const override { return mismatch_ ? 0 : cycles_ - cycle_; }
-
-    // A line's outputs are those after its edge. Taking the edge here makes a waveform read like the file.
-    void settle() override {
-        file_.read(line_);
-        for (std::size_t i = 0; i < inputs_.size(); ++i) inputs_[i].pin.drive(line_.inputs[i]);
-        primitive_.tick();
-        primitive_.settle();
-    }
-
-    void tick() override {
-        for (std::size_t i = 0; i < outputs_.size() && !mismatch_; ++i)
-            compare(outputs_[i], line_.outputs[i]);
-        ++cycle_;
-    }
-
-    Verdict verdict() const {
-        if (mismatch_) return {false, *mismatch_};
-        std::string message = fmt::format("{} cycles match: {} values compared, {} left open by an x",
-                                          cycles_, compared_, open_);
-        if (open_but_defined_ > 0)
-            message += fmt::format(" ({} of those are defined in the model)", open_but_defined_);
-        return {true, message + "."};
-    }
-
-private:
-    void compare(const Column& column, std::optional<std::uint64_t> expected) {
-        const Logic got = column.pin.level->slice(column.lowest, column.bits);
-        ++(expected ? compared_ : open_);
-        if (!expected) {
-            if (got.defined()) ++open_but_defined_;
-        } else if (got != Logic{*expected}) {
-            mismatch_ =
-                file_
-                    .error(line_.line, fmt::format("mismatch in cycle {} on {}: got {}, expected {:x}.",
-                                                   cycle_, column.name, to_hex(got), *expected))
-                    .what();
-        }
-    }
-
-    Primitive primitive_;
-    VectorFile& file_;
-    std::vector<Column> inputs_;
-    std::vector<Column> outputs_;
-    VectorFile::Cycle line_;
-    std::uint64_t cycles_ = 0;
-    std::uint64_t cycle_ = 0;
-    std::uint64_t compared_ = 0;
-    std::uint64_t open_ = 0;
-    std::uint64_t open_but_defined_ = 0;
-    std::optional<std::string> mismatch_;
-};
-
-template <class Make>
-Verdict run_bench(VectorFile& file, const std::optional<WaveformRequest>& request, Make make_primitive) {
-    const auto make_or_blame_line = [&] {
-        try {
-            return make_primitive(file.attributes().words);
-        } catch (const Error& refusal) {
-            throw file.error(file.attributes().line, refusal.what());
-        }
-    };
-    Bench bench(make_or_blame_line(), file);
-    Design design;
-    bench.primitive().declare(design.scope(boost::to_lower_copy(file.primitive().words.front())));
-
-    Progress progress("replaying", bench.cycles_ahead(), "cycles");
-    // One cycle at a time, since any of them may be the last.
-    ClockDomain clock("clock", clock_mhz, bench, {0, [&](std::uint64_t cycles) { progress.show(cycles); }});
-    std::optional<Waveform> waveform;
-    if (request)
-        clock.record(waveform.emplace(*request, design, clock.period_ps(), bench.cycles_ahead(), tell));
-    clock.run_until_idle();
-    if (waveform) waveform->finish();
-    for (const std::string& message : design.finding_messages()) tell(message);
-    return bench.verdict();
-}
-
-}  // namespace
 
 Verdict run(const std::filesystem::path& path, const std::optional<WaveformRequest>& waveform) {
+    // Vectors have no time, so this only sets the waveform's scale.
+    constexpr double clock_mhz = 100;
     VectorFile file(path);
-    const std::string name = fmt::format("{}", fmt::join(file.primitive().words, " "));
-    if (name == "DSP48E1") {
-        return run_bench(file, waveform,
-                         [](const auto& words) { return fpga::Dsp48e1(dsp_attributes(words)); });
-    }
-    if (name == "RAMB18E1" || name == "RAMB36E1") {
-        const auto kind = name == "RAMB18E1" ? fpga::RamPrimitive::ramb18e1 : fpga::RamPrimitive::ramb36e1;
-        return run_bench(file, waveform,
-                         [=](const auto& words) { return fpga::BlockRam(ram_attributes(kind, words)); });
-    }
-    const std::vector<std::string> known{"DSP48E1", "RAMB18E1", "RAMB36E1"};
-    throw file.error(file.primitive().line,
-                     fmt::format("there is no primitive {}; {}", in_quotes(name), suggest(name, known)));
+    const std::unique_ptr<Bench> bench = bench_for(file);
+    Design design;
+    bench->declare(design.scope(boost::to_lower_copy(file.primitive().words.front())));
+
+    Progress progress("replaying", bench->cycles_ahead(), "cycles");
+    // One cycle at a time, since any of them may be the last.
+    ClockDomain clock("clock", clock_mhz, *bench, {0, [&](std::uint64_t cycles) { progress.show(cycles); }});
+    std::optional<Waveform> recorded;
+    if (waveform)
+        clock.record(recorded.emplace(*waveform, design, clock.period_ps(), bench->cycles_ahead(), tell));
+    clock.run_until_idle();
+    if (recorded) recorded->finish();
+    for (const std::string& message : design.finding_messages()) tell(message);
+    return bench->verdict();
 }
 
 }  // namespace slicebank::replay
