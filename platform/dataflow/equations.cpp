@@ -13,7 +13,7 @@
 namespace slicebank::dataflow {
 namespace {
 
-// NOLINTBEGIN(misc-no-recursion): a name leads to its definition, and there is a limit to those.
+/// Works through the postfix terms with stacks of its own, since names may lead through thousands of others.
 class Elaboration {
 public:
     Elaboration(Graph& graph, const Program& program, std::string_view file)
@@ -44,6 +44,11 @@ public:
     }
 
 private:
+    struct Open {
+        const Definition* definition;
+        std::size_t next_term = 0;
+    };
+
     /// Gives the place of `term` to an Error of the graph.
     template <class Build>
     auto at(const Term& term, Build build) -> decltype(build()) {
@@ -77,41 +82,78 @@ private:
                 name.text));
     }
 
-    void refuse_cycle(const Term& name) const {
-        const auto start = std::ranges::find(open_, name.text);
-        if (start == open_.end()) return;
+    void refuse_cycle(const Term& name, const Definition* definition) const {
+        std::vector<std::string_view> cycle;
+        for (auto open = std::ranges::find(open_, definition, &Open::definition); open != open_.end(); ++open)
+            cycle.emplace_back(open->definition->name.text);
+        if (cycle.empty()) return;
         throw error_at(
             file_, name.place,
             fmt::format(
                 "the equations form a cycle, {} -> {}; a pipeline has no feedback, so define one of them "
                 "without the others, or use accumulate() for a running sum.",
-                fmt::join(start, open_.end(), " -> "), name.text));
+                fmt::join(cycle, " -> "), name.text));
     }
 
     Expr value_of(const Term& name) {
-        if (const auto known = values_.find(name.text); known != values_.end()) return known->second;
+        look_up(name);
+        while (!open_.empty()) {
+            auto& [definition, next_term] = open_.back();
+            if (next_term < definition->formula.size()) {
+                apply(definition->formula[next_term++]);
+            } else {
+                close(*definition);
+                open_.pop_back();
+            }
+        }
+        return pop();
+    }
+
+    Expr pop() {
+        const Expr value = operands_.back();
+        operands_.pop_back();
+        return value;
+    }
+
+    /// Pushes its value, or opens its definition, which will.
+    void look_up(const Term& name) {
+        if (const auto known = values_.find(name.text); known != values_.end())
+            return operands_.push_back(known->second);
         const auto found = definitions_.find(name.text);
-        if (found == definitions_.end() && name.text == "pi") return std::numbers::pi;
+        if (found == definitions_.end() && name.text == "pi") return operands_.push_back(std::numbers::pi);
         if (found == definitions_.end()) throw undefined(name);
-        refuse_cycle(name);
-        open_.push_back(name.text);
-        const Definition& definition = *found->second;
-        const Expr value = define(definition);
+        refuse_cycle(name, found->second);
+        open_.push_back({found->second});
+    }
+
+    void apply(const Term& term) {
+        if (term.kind == Term::Kind::name) {
+            used_.insert(term.text);
+            return look_up(term);
+        }
+        const Expr value = term.kind == Term::Kind::call
+                               ? call(term, std::span(operands_).last(term.arguments))
+                               : Expr(term.number);
+        operands_.resize(operands_.size() - term.arguments);
+        operands_.push_back(value);
+    }
+
+    void close(const Definition& definition) {
+        const Expr value = values_[definition.name.text] = define(definition);
+        operands_.push_back(value);
         const auto is_from_input = [&](const Term& term) {
             return term.kind == Term::Kind::name && from_inputs_.contains(term.text);
         };
         if (definition.kind == Definition::Kind::input ||
-            std::ranges::any_of(definition.formulas.front(), is_from_input))
-            from_inputs_.insert(name.text);
-        open_.pop_back();
-        return values_[name.text] = value;
+            std::ranges::any_of(definition.formula, is_from_input))
+            from_inputs_.insert(definition.name.text);
     }
 
     Expr define(const Definition& definition) {
         const Term& name = definition.name;
-        const Expr first = evaluate(definition.formulas.front());
-        if (definition.kind == Definition::Kind::equation) return named(name.text, first);
-        const Expr last = evaluate(definition.formulas.back());
+        const Expr last = pop();
+        if (definition.kind == Definition::Kind::equation) return named(name.text, last);
+        const Expr first = definition.kind == Definition::Kind::input ? pop() : last;
         if (!first.number() || !last.number()) {
             throw error_at(file_, name.place,
                            fmt::format("the {} of {} depends on an input; use numbers and constants only.",
@@ -132,22 +174,6 @@ private:
         return value;
     }
 
-    Expr evaluate(const Formula& formula) {
-        std::vector<Expr> stack;
-        for (const Term& term : formula) {
-            Expr value = term.number;
-            if (term.kind == Term::Kind::name) {
-                used_.insert(term.text);
-                value = value_of(term);
-            } else if (term.kind == Term::Kind::call) {
-                value = call(term, std::span(stack).last(term.arguments));
-            }
-            stack.resize(stack.size() - term.arguments);
-            stack.push_back(value);
-        }
-        return stack.back();
-    }
-
     Graph& graph_;
     const Program& program_;
     std::string_view file_;
@@ -156,10 +182,10 @@ private:
     std::set<std::string> used_;
     /// The names whose formulas lead to an input, even if they fold to a number.
     std::set<std::string> from_inputs_;
-    /// The names whose definitions are under way.
-    std::vector<std::string> open_;
+    /// The definitions that are under way.
+    std::vector<Open> open_;
+    std::vector<Expr> operands_;
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t max_nesting = 100;
 constexpr std::size_t max_name_length = 64;
 constexpr std::size_t max_definitions = 2000;
+/// Each name of an `input` line gets a copy of the range, so the file's size is no bound on these.
+constexpr std::size_t max_terms = 100'000;
 
 struct Token {
     enum class Kind { number, name, symbol, end_of_line, end_of_file };
@@ -154,6 +156,13 @@ private:
                            fmt::format("there are more than the limit of {} definitions; split the file.",
                                        max_definitions));
         }
+        term_count_ += definition.formula.size();
+        if (term_count_ > max_terms) {
+            throw error_at(
+                file_, definition.name.place,
+                fmt::format("the formulas have more than the limit of {} terms; name what they repeat.",
+                            max_terms));
+        }
         program_.definitions.push_back(std::move(definition));
     }
 
@@ -161,11 +170,11 @@ private:
         const std::vector<Term> declared = names();
         expect("in", "the range, as in 'input x in [-1, 1]'");
         expect("[");
-        const Formula least = formula();
+        choice();
         expect(",");
-        const Formula most = formula();
+        const Formula ends = formula();
         expect("]");
-        for (const Term& name : declared) define({Definition::Kind::input, name, {least, most}});
+        for (const Term& name : declared) define({Definition::Kind::input, name, ends});
     }
 
     void statement() {
@@ -178,9 +187,8 @@ private:
         if (declared.size() > 1)
             throw error_at(file_, declared[1].place, "an equation defines one name; give each a line.");
         expect("=", "'=' (a line is an equation, or starts with input, const, output or #)");
-        define({is_constant ? Definition::Kind::constant : Definition::Kind::equation,
-                declared[0],
-                {formula()}});
+        define(
+            {is_constant ? Definition::Kind::constant : Definition::Kind::equation, declared[0], formula()});
     }
 
     Formula formula() {
@@ -275,6 +283,7 @@ private:
     Program program_;
     Formula terms_;
     std::size_t nesting_ = 0;
+    std::size_t term_count_ = 0;
 };
 // NOLINTEND(misc-no-recursion)
 

@@ -37,8 +37,8 @@ struct Definition {
 
     Kind kind;
     Term name;
-    /// The two ends of an input's range, or else the value.
-    std::vector<Formula> formulas;
+    /// The value. For an input, the two ends of its range, one after the other.
+    Formula formula;
 };
 
 struct Program {

@@ -16,7 +16,14 @@ Module::Module(std::string text, std::string file_name, GlobalMemory& memory, un
       source_(parse_source(text_, file_name_)),
       generation_(generation) {
     for (const auto& [name, variable] : source_.variables) {
-        if (variable.space != Space::shared) addresses_[name] = memory.allocate(variable.bytes);
+        if (variable.space == Space::shared) continue;
+        try {
+            addresses_[name] = memory.allocate(variable.bytes);
+        } catch (const Error&) {
+            fail_at(
+                file_name_, variable.line,
+                fmt::format("this machine cannot hold the {} bytes of {}", variable.bytes, in_quotes(name)));
+        }
     }
     // A function gets an address like a variable's, so that it differs from those of other modules.
     for (const auto& [name, function] : source_.functions) {

@@ -3,10 +3,10 @@
 #include <elf.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <map>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -28,19 +28,24 @@ public:
         const auto section = [&](std::uint64_t index) {
             return read<Elf64_Shdr>(header.e_shoff + index * sizeof(Elf64_Shdr));
         };
-        const std::string names = contents(section(header.e_shstrndx));
-        for (unsigned index = 0; index < header.e_shnum; ++index) {
-            const Elf64_Shdr each = section(index);
-            if (each.sh_name < names.size()) sections_[&names[each.sh_name]] = each;
-        }
+        names_ = contents(section(header.e_shstrndx));
+        for (unsigned index = 0; index < header.e_shnum; ++index) sections_.push_back(section(index));
     }
 
-    bool has(const std::string& section) const { return sections_.contains(section); }
+    bool has(const char* section) const { return find(section) != nullptr; }
 
     /// The names of the libraries and symbols that it links with.
-    std::string linked_names() { return has(".dynstr") ? contents(sections_.at(".dynstr")) : ""; }
+    std::string linked_names() { return has(".dynstr") ? contents(*find(".dynstr")) : ""; }
 
 private:
+    /// Compares in place: in a damaged file, each name could be as long as the file.
+    const Elf64_Shdr* find(const char* name) const {
+        const auto found = std::ranges::find_if(sections_, [&](const Elf64_Shdr& each) {
+            return each.sh_name < names_.size() && std::strcmp(&names_[each.sh_name], name) == 0;
+        });
+        return found != sections_.end() ? &*found : nullptr;
+    }
+
     template <class Record>
     Record read(std::uint64_t offset) {
         Record record{};
@@ -57,7 +62,8 @@ private:
 
     std::ifstream file_;
     std::uint64_t size_;
-    std::map<std::string, Elf64_Shdr> sections_;
+    std::string names_;
+    std::vector<Elf64_Shdr> sections_;
 };
 
 bool can_run(const fs::path& path) {

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t max_depth = 64;
 constexpr std::size_t max_statements = 2'000'000;
+/// Each branch gets a copy of its table, so a short text could ask for a great many.
+constexpr std::size_t max_branch_targets = 1'000'000;
 
 /// What one pair of braces declares.
 struct Scope {
@@ -53,7 +55,9 @@ struct Scope {
 class BodyParser {
 public:
     BodyParser(const Source& source, const Function& function)
-        : lexer_(function.body, source.file_name, function.body_line), locations_(source) {
+        : file_name_(source.file_name),
+          lexer_(function.body, source.file_name, function.body_line),
+          locations_(source) {
         lexer_.expect('{');
         scopes_.emplace_back();
         for (const Variable& result : function.results) declare(result);
@@ -92,7 +96,8 @@ private:
             for (Argument& argument : body_.statements[i].arguments) {
                 if (argument.terms.size() == 1 && argument.terms[0].kind == Term::Kind::name) {
                     const auto found = scope.labels.find(argument.terms[0].name);
-                    if (found != scope.labels.end()) argument = found->second;
+                    if (found != scope.labels.end())
+                        argument = counted(found->second, body_.statements[i].line);
                 }
                 scope.resolve_labels(argument);
             }
@@ -100,6 +105,15 @@ private:
         const unsigned line = lexer_.take().line;
         scopes_.pop_back();
         if (scopes_.empty()) body_.statements.push_back({"ret", {}, {}, line, locations_.of(line)});
+    }
+
+    const Argument& counted(const Argument& targets, unsigned line) {
+        branch_targets_ += targets.terms.size();
+        if (branch_targets_ > max_branch_targets)
+            fail_at(
+                file_name_, line,
+                fmt::format("a function's branches may have at most {} targets in all", max_branch_targets));
+        return targets;
     }
 
     void directive() {
@@ -209,10 +223,12 @@ private:
         return {Term::Kind::name, 0, name};
     }
 
+    std::string_view file_name_;
     Lexer lexer_;
     Locations locations_;
     std::vector<Scope> scopes_;
     Body body_;
+    std::size_t branch_targets_ = 0;
 };
 
 }  // namespace

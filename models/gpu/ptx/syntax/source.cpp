@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cctype>
 #include <charconv>
 #include <optional>
 #include <span>
@@ -131,7 +132,8 @@ void parse_target(Lexer& lexer, Source& source) {
     } while (lexer.accept(','));
 }
 
-/// nvcc writes each byte outside ASCII as a backslash and three octal digits.
+/// nvcc writes each byte outside ASCII as a backslash and three octal digits. A control character becomes
+/// '?', since paths go into messages and reports.
 std::string unescaped(std::string_view text) {
     std::string plain;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -147,6 +149,8 @@ std::string unescaped(std::string_view text) {
         }
         plain += static_cast<char>(byte);
     }
+    std::ranges::replace_if(
+        plain, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');
     return plain;
 }
 
@@ -198,6 +202,11 @@ Source parse_source(std::string_view text, std::string_view file_name) {
     if (!lexer.accept_directive("version")) lexer.fail_expecting("'.version', with which PTX starts");
     lexer.number();
     while (lexer.peek().kind != Token::Kind::end) parse_directive(lexer, source);
+    for (const auto& [name, variable] : source.variables) {
+        if (source.functions.contains(name))
+            fail_at(file_name, variable.line,
+                    fmt::format("{} names both a variable and a function", in_quotes(name)));
+    }
     return source;
 }
 
