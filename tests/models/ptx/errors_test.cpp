@@ -1,7 +1,4 @@
 // Faults of a kernel, the lines that they are charged to, and PTX that is refused.
-#include <random>
-#include <sstream>
-
 #include <gmock/gmock.h>
 
 #include "rig.hpp"
@@ -212,93 +209,6 @@ TEST(Refusals, SayWhatIsWrongWithAStatement) {
                 HasSubstr("nest over 64 deep"));
     EXPECT_THAT(refusal_of(""), HasSubstr("expected '.version'"));
     EXPECT_THAT(refusal_of(".version 8.0 .address_size 32"), HasSubstr("only 64-bit"));
-}
-
-/// Its pieces are set apart by spaces, so that each can be changed alone.
-constexpr std::string_view many_features = R"(.version 8.0 .target sm_90 .address_size 64
-    .global .align 4 .b8 text [ 4 ] = { 37 , 100 , 10 } ; .const .f32 reals [ ] = { 1.5 , 0f3f800000 } ;
-    .func ( .param .b32 y ) twice ( .param .b32 x ) { .reg .b32 a ; .local .u32 kept ; ld.param .b32 a , [ x ] ;
-        st.local .u32 [ kept ] , a ; shl .b32 a , a , 1 ; st.param .b32 [ y ] , a ; ret ; }
-    .global .u64 table [ 1 ] = { twice } ; .file 1 "a.cu"
-    .entry test ( .param .u64 buffer ) .maxntid 64 , 1 , 1 {
-        .reg .pred p , q ; .reg .b16 h ; .reg .b32 r < 4 > ; .reg .b64 d < 3 > ; .shared .align 16 .b8 tile [ 256 ] ;
-        .loc 1 2 3 ld.param .u64 d0 , [ buffer ] ; mov .u32 r0 , %tid.x ; mul.wide .u32 d1 , r0 , 4 ;
-        cvta .shared .u64 d2 , tile ; add .s64 d2 , d2 , d1 ; st .v2 .u16 [ d2 + 0 ] , { r0 , 7 } ; bar .sync 0 ;
-        ld .shared .f32 r1 , [ tile + 16 ] ; ld .shared .f32 r2 , [ tile + 20 ] ; st .shared .f32 [ tile + 24 ] , r1 ;
-        loop : atom .shared .add .u32 r1 , [ tile + 4 ] , 1 ; setp .lt .u32 p | q , r1 , 90 ; @ p bra loop ;
-        and .b32 r1 , r0 , 1 ; list : .branchtargets one , two ; brx.idx r1 , list ;
-        one : shfl .sync .idx .b32 r2 | p , r0 , 1 , 31 , -1 ; bra join ; two : shfl .sync .idx .b32 r2 , r1 , 0 , 31 , -1 ;
-        join : vote .sync .ballot .b32 r3 , ! q , -1 ; redux .sync .min .s32 r3 , r3 , -1 ; bar .red .popc .u32 r3 , 1 , p ;
-        ld .const .f32 r2 , [ reals + 4 ] ; fma .rz .f32 r2 , r2 , 2.5 , r2 ; cvt .rn .f16 .f32 h , r2 ;
-        mov .b32 r2 , { h , h } ; set .lt .u32 .f16x2 r2 , r2 , r3 ; bfe .s32 r2 , r2 , r0 , 40 ; div .s64 d1 , d1 , -1 ;
-        add.cc .u32 r2 , r2 , r3 ; dp4a .u32 .s32 r2 , r2 , r3 , 0 ; ld .global .u64 d1 , [ table ] ;
-        { .param .b32 in ; .param .b32 back ; st.param .b32 [ in ] , r2 ; call ( back ) , d1 , ( in ) , shape ; }
-        { .param .b64 a ; .param .b64 b ; .param .b32 c ; st.param .b64 [ a ] , text ; st.param .b64 [ b ] , d0 ;
-          call ( c ) , vprintf , ( a , b ) ; } @ ! p exit ; ret ; })";
-
-struct Piece {
-    std::string text;
-    /// An opcode's modifiers follow it without a space.
-    bool attached;
-};
-
-std::vector<Piece> pieces_of(std::string_view text) {
-    std::vector<Piece> pieces;
-    std::istringstream words{std::string(text)};
-    bool in_opcode = false;
-    for (std::string word; words >> word;) {
-        const bool attached = in_opcode && word[0] == '.';
-        in_opcode = attached || (std::islower(word[0]) != 0 && !word.starts_with("sm_"));
-        pieces.push_back({word == "\"a.cu\"" ? word + '\n' : word, attached});
-    }
-    return pieces;
-}
-
-/// Whether it runs to its end. Anything thrown but an Error fails the test.
-bool survives(const std::vector<Piece>& pieces) {
-    std::string text;
-    for (const auto& [word, attached] : pieces) text.append(attached ? "" : " ").append(word);
-    try {
-        Rig rig;
-        rig.generation = 9;
-        Launch launch = rig.load(text);
-        launch.block = {64};
-        if (launch.kernel != nullptr) rig.run(launch, 1000);
-        return launch.kernel != nullptr;
-    } catch (const Error&) {
-        return false;
-    }
-}
-
-TEST(DamagedPtx, RunsOrGivesAnError) {
-    const std::vector<Piece> whole = pieces_of(many_features);
-    ASSERT_TRUE(survives(whole));
-    constexpr unsigned trials = 3000;
-    const std::array strangers{
-        ".pred", ".f64", ".s8", ".bf16x2", ".tf32", ".v4", ".local", "_", "0xffffffffffffffff",
-        "\"",    "/*",   "\xff"};
-    std::mt19937 random(1);
-    unsigned survivors = 0;
-    for (unsigned trial = 0; trial < trials; ++trial) {
-        std::vector<Piece> pieces = whole;
-        const std::size_t at = random() % pieces.size();
-        std::string& text = pieces[at].text;
-        switch (trial % 6) {
-            case 0: text.clear(); break;
-            case 1: text = strangers.at(random() % strangers.size()); break;
-            case 2: text[random() % text.size()] = static_cast<char>(random()); break;
-            case 3: pieces.resize(at); break;
-            default:
-                // A piece of the same sort is the likeliest to get past the parser.
-                for (const int sort = std::clamp<int>(text[0] / 16, 2, 4); text == whole[at].text;) {
-                    const std::string& other = whole[random() % whole.size()].text;
-                    if (std::clamp<int>(other[0] / 16, 2, 4) == sort) text = other;
-                }
-        }
-        survivors += survives(pieces) ? 1U : 0U;
-    }
-    EXPECT_GT(survivors, trials / 50) << "too few reach the interpreter to try it";
-    EXPECT_LT(survivors, trials / 2);
 }
 
 }  // namespace

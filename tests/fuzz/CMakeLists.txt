@@ -1,0 +1,25 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Packers REQUIRED IMPORTED_TARGET liblz4 libzstd)
+
+slicebank_library(fuzz targets PUBLIC fmt::fmt
+    PRIVATE slicebank::gpu slicebank::cudart slicebank::replay slicebank::dataflow slicebank::banks PkgConfig::Packers)
+target_compile_definitions(slicebank_fuzz PRIVATE SLICEBANK_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_options(slicebank_fuzz PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(slicebank_fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+slicebank_test(fuzz_tests . slicebank::fuzz)
+
+# Every build compiles it, for the warnings and clang-tidy. Only clang has the fuzzer that calls it.
+add_library(fuzzer_entry OBJECT targets/main.cpp)
+target_link_libraries(fuzzer_entry PUBLIC slicebank::fuzz)
+slicebank_warnings(fuzzer_entry)
+
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    foreach(library gpu replay dataflow banks cudart)
+        target_compile_options(slicebank_${library} PRIVATE -fsanitize=fuzzer-no-link)
+    endforeach()
+    target_compile_options(slicebank_gpu PRIVATE -O1)
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzzer_entry)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "slicebank/fuzz/targets.hpp"
+
+namespace slicebank::fuzz {
+
+/// The paragraphs of tests/fuzz/seeds/NAME.txt.
+Seeds text_seeds(std::string_view name);
+
+Seeds fat_binary_seeds();
+Seeds program_seeds();
+
+}  // namespace slicebank::fuzz
