@@ -86,6 +86,13 @@ TEST_F(Controller, ClosesItsRowsForEachRefresh) {
     EXPECT_EQ(design.counts().at(ddr_refreshes), 5);
 }
 
+TEST_F(Controller, LetsAWriteRecoverBeforeARefresh) {
+    offer(Direction::write, 0, 970);
+    EXPECT_THAT(drain(), ElementsAre(Pair(0, 995)));
+    offer(Direction::write, next_bank, 1001);
+    EXPECT_THAT(drain(), ElementsAre(Pair(1, 995 + 30 + 12 + 200 + 15 + 10)));
+}
+
 TEST_F(Controller, MergesWritesAndRefusesWhatItHasNoRoomFor) {
     for (std::uint64_t burst = 0; burst < 4; ++burst) EXPECT_TRUE(offer(Direction::write, 64 * burst));
     EXPECT_TRUE(offer(Direction::write, 16));

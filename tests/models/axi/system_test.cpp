@@ -229,6 +229,29 @@ TEST_F(Ports, StopAMasterThatNeverSendsItsData) {
                 testing::HasSubstr("nothing has moved for 10000 cycles: 0 reads and 1 writes lack data"));
 }
 
+TEST(Bus, ShowsEachOfItsWiresUnderItsOwnName) {
+    constexpr Word counting{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const Bus bus{.aw = {true, false, {0x100, 1, 2, 3, Burst::wrap}},
+                  .w = {false, true, {{0xaa, 0, 0, 0, 0, 0, 0, 0, 0xbb}, 0x0101, false}},
+                  .b = {true, true, {4, Response::slverr}},
+                  .ar = {false, true, {0x200, 5, 6, 4, Burst::fixed}},
+                  .r = {true, false, {counting, 7, Response::decerr, true}}};
+    Design design;
+    bus.declare(design.scope("hp0"), 16);
+    std::map<std::string_view, std::uint64_t> shown;
+    for (const Probe& probe : design.probes()) shown[probe.signal.name] = probe.read().value;
+    // clang-format off
+    const decltype(shown) expected{
+        {"awvalid", 1}, {"awready", 0}, {"awaddr", 0x100}, {"awid", 1}, {"awlen", 2}, {"awsize", 3}, {"awburst", 2},
+        {"wvalid", 0}, {"wready", 1}, {"wdata", 0xaa}, {"wdata_high", 0xbb}, {"wstrb", 0x0101}, {"wlast", 0},
+        {"bvalid", 1}, {"bready", 1}, {"bid", 4}, {"bresp", 2},
+        {"arvalid", 0}, {"arready", 1}, {"araddr", 0x200}, {"arid", 5}, {"arlen", 6}, {"arsize", 4}, {"arburst", 0},
+        {"rvalid", 1}, {"rready", 0}, {"rdata", 0x0706'0504'0302'0100}, {"rdata_high", 0x0f0e'0d0c'0b0a'0908},
+        {"rid", 7}, {"rresp", 3}, {"rlast", 1}};
+    // clang-format on
+    EXPECT_EQ(shown, expected);
+}
+
 TEST(BurstCursor, StopsAt4KBAndAtTheLastByte) {
     const auto bursts = [](Direction direction) {
         std::vector<Command> all;

@@ -92,6 +92,16 @@ b0x01 '
 )");
 }
 
+TEST(VcdWriter, ShowsAChangeBetweenZeroAndUndefined) {
+    const test::Scratch folder;
+    VcdWriter writer(folder / "wave.vcd", "top", std::vector<VcdWriter::Variable>{{"top", "DO", 2}}, 10);
+    for (std::uint64_t cycle = 0; const Logic value : {Logic{0}, Logic::unknown(2), Logic{0}})
+        writer.write(cycle++, std::vector{value});
+    writer.finish();
+    EXPECT_EQ(read_dump(folder / "wave.vcd").at("top.DO"),
+              (Dump::mapped_type{{0, "0"}, {10, "xx"}, {20, "0"}}));
+}
+
 TEST(VcdWriter, KeepsManyVariablesApart) {
     const test::Scratch folder;
     std::vector<VcdWriter::Variable> variables(9000, {"top", "", 1});

@@ -142,6 +142,15 @@ TEST(BlockRam, CountsAccessesAndNamesTheFirstCollision) {
                   "ram: collision on 2 cycles in total"}));
 }
 
+TEST(BlockRam, CountsNoReadOfAPortThatOnlyWrites) {
+    BlockRam ram({.ram_mode = RamAttributes::Mode::sdp, .a = {.read_width = 36}, .b = {.write_width = 36}});
+    Design design;
+    ram.declare(design.scope("ram"));
+    ram.inputs = {reading(0), reading(8)};
+    ram.tick();
+    EXPECT_EQ(design.counts().at(bram_reads), 1);
+}
+
 TEST(BlockRam, RefusesWhatTheVendorDoesNotAllow) {
     const auto refusal = [](const RamAttributes& with) {
         return test::failure_of([&] { const BlockRam ram(with); });

@@ -62,6 +62,12 @@ TEST(Timing, ALockLoopHoldsItsWarpAndANativeAtomicDoesNot) {
     EXPECT_EQ(cycles_each(strided(0), add, {}, locking), 50 + 31 * 100);
 }
 
+TEST(Timing, ABarrierReleasesItsWarpsOneAfterAnother) {
+    // With a scheduler each, no warp waits for another's issue. All but the last to come are released.
+    for (const unsigned warps : {2U, 4U})
+        EXPECT_EQ(cycles_each("", "bar.sync 0;", {.threads = warps * warp_size}), 9 + 2 * (warps - 1));
+}
+
 TEST(Timing, ALoadTakesTheLatencyOfTheLevelThatHoldsIt) {
     const auto latency = [](const std::string& load, const std::string& stride) {
         return cycles_each("", load + " %rd1, [%rd0+" + stride + "]; add.u64 %rd0, %rd0, %rd1;") -
