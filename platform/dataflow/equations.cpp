@@ -120,7 +120,10 @@ private:
         if (const auto known = values_.find(name.text); known != values_.end())
             return operands_.push_back(known->second);
         const auto found = definitions_.find(name.text);
-        if (found == definitions_.end() && name.text == "pi") return operands_.push_back(std::numbers::pi);
+        if (found == definitions_.end() && name.text == "pi") {
+            operands_.emplace_back(std::numbers::pi);
+            return;
+        }
         if (found == definitions_.end()) throw undefined(name);
         refuse_cycle(name, found->second);
         open_.push_back({found->second});
