@@ -12,7 +12,7 @@ function(slicebank_test name folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,slicebank::support> ${ARGN})
-    target_compile_options(${name} PRIVATE -O1)  # builds in half the time; the models stay optimised
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)  # builds in half the time
     # Compiler and clang-tidy spend most of their time in GoogleTest's headers, so those are read once.
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     slicebank_warnings(${name})
@@ -44,3 +44,4 @@ target_compile_definitions(sw_tests PRIVATE SLICEBANK_SOURCE="${PROJECT_SOURCE_D
 add_subdirectory(capture)
 add_subdirectory(package)
 add_subdirectory(docs)
+add_subdirectory(fuzz)
