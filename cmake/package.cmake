@@ -14,7 +14,8 @@ install(TARGETS slicebank_api EXPORT slicebank-targets DESTINATION lib INCLUDES 
 get_target_property(headers slicebank_api PROMISED_HEADERS)
 foreach(header IN LISTS headers)
     get_filename_component(folder ${header} DIRECTORY)
-    install(FILES models/${header} DESTINATION include/slicebank/${folder})
+    get_filename_component(folder ${folder} NAME)
+    install(FILES ${header} DESTINATION include/slicebank/${folder})
 endforeach()
 
 get_target_property(systemc_build slicebank::systemc SYSTEMC_BUILD)

@@ -1,8 +1,12 @@
 #include "slicebank/api/board.hpp"
 
+#include <sysc/kernel/sc_dynamic_processes.h>
+
 #include <algorithm>
 #include <deque>
+#include <exception>
 #include <functional>
+#include <iostream>
 #include <optional>
 #include <utility>
 
@@ -38,21 +42,46 @@ Board::Counts by_name(const Amounts& amounts) {
     return named;
 }
 
+/// SystemC keeps the processes of a destroyed module, and would run them.
+void suspend_processes(sc_core::sc_object& object) {  // NOLINT(misc-no-recursion)
+    if (sc_core::sc_process_handle process(&object); process.valid()) process.suspend();
+    for (sc_core::sc_object* child : object.get_child_objects()) suspend_processes(*child);
+}
+
+/// An event that ends the simulation with `message`. It and its process last as long as the kernel.
+sc_core::sc_event& alarm(std::string message) {
+    const auto raised = std::make_shared<sc_core::sc_event>();
+    sc_core::sc_spawn_options options;
+    options.spawn_method();
+    options.dont_initialize();
+    options.set_sensitivity(raised.get());
+    sc_core::sc_spawn([raised, message = std::move(message)] { throw Error(message); }, "alarm", &options);
+    return *raised;
+}
+
 }  // namespace
 
 class Board::Parts : public sc_core::sc_module {
 public:
     SC_HAS_PROCESS(Parts);
 
-    Parts(const sc_core::sc_module_name& instance, sc_core::sc_clock& board_clock, DeviceConstants constants)
+    Parts(const sc_core::sc_module_name& instance, sc_core::sc_clock& board_clock, DeviceConstants constants,
+          sc_core::sc_event& destroyed)
         : sc_module(instance),
           clock(board_clock),
           device(std::move(constants)),
-          top_(get_parent_object()->basename()) {
+          top_(get_parent_object()->basename()),
+          destroyed_(destroyed) {
         SC_METHOD(count_edge);
         sensitive << clock.posedge_event();
         dont_initialize();
         SC_METHOD(sample);
+    }
+
+    ~Parts() override {
+        suspend_processes(*this);
+        for (sc_core::sc_object* part : added_) suspend_processes(*part);
+        if (!added_.empty()) destroyed_.notify(sc_core::SC_ZERO_TIME);
     }
 
     void require_unstarted(std::string_view what) const {
@@ -63,7 +92,7 @@ public:
     Module& add_primitive(const std::string& part, const Attributes& attributes) {
         require_unstarted(in_quotes(part));
         const auto added = std::make_shared<Sampled<Module>>(part.c_str(), attributes);
-        added->model().declare(scope_of(*added));
+        added->model().declare(adopt(*added));
         pin_readers_.emplace_back([added] { added->read_pins(); });
         return *added;
     }
@@ -71,7 +100,7 @@ public:
     AxiPinModule& add_port(axi::Port port, unsigned bus_bytes) {
         const std::string part(name_of(port));
         AxiPinModule& added = ports.emplace_back(part.c_str(), clock, port, device.zynq->config, bus_bytes);
-        added.declare(scope_of(added));
+        added.declare(adopt(added));
         pin_readers_.emplace_back([&added] { added.read_pins(); });
         return added;
     }
@@ -83,8 +112,9 @@ public:
         if (!request) return;
         if (design.probes().empty()) throw Error(fmt::format("{} has no parts to record.", top_));
         const auto period_ps = static_cast<std::uint64_t>(std::llround(clock.period().to_seconds() * 1e12));
-        waveform.emplace(*request, design, period_ps, 0,
-                         [](const std::string& message) { SC_REPORT_WARNING("slicebank", message.c_str()); });
+        waveform = std::make_unique<Waveform>(*request, design, period_ps, 0, [](const std::string& message) {
+            SC_REPORT_WARNING("slicebank", message.c_str());
+        });
     }
 
     /// Throws an Error for bytes that the device does not have.
@@ -101,11 +131,12 @@ public:
     std::deque<AxiPinModule> ports;
     std::vector<std::shared_ptr<void>> ties;
     std::optional<WaveformRequest> request;
-    std::optional<Waveform> waveform;
+    std::unique_ptr<Waveform> waveform;
     std::uint64_t edges = 0;
 
 private:
-    Scope scope_of(const sc_core::sc_object& part) {
+    Scope adopt(sc_core::sc_object& part) {
+        added_.push_back(&part);
         return design.scope(fmt::format("{}.{}", top_, part.name()));
     }
 
@@ -113,6 +144,7 @@ private:
         std::vector<axi::Port> used;
         for (const AxiPinModule& each : ports) used.push_back(each.port);
         memory_.emplace("memory", device.zynq->config, used);
+        added_.push_back(&*memory_);
         memory_->contents() = std::move(early_contents_);
         memory_->declare(design.scope(fmt::format("{}.memory", top_)));
         for (AxiPinModule& each : ports) each.slave.socket.bind(memory_->socket(each.port));
@@ -139,6 +171,8 @@ private:
     }
 
     std::string top_;
+    sc_core::sc_event& destroyed_;
+    std::vector<sc_core::sc_object*> added_;
     std::vector<std::function<void()>> pin_readers_;  // these own the primitives
     memory::SparseMemory early_contents_;
     std::optional<axi::MemoryModule> memory_;
@@ -150,10 +184,21 @@ Board::Board(const sc_core::sc_module_name& instance, sc_core::sc_clock& clock, 
              const Constants& overrides)
     : sc_module(instance) {
     DeviceConstants constants(device, overrides);
-    parts_ = std::make_unique<Parts>("parts", clock, std::move(constants));
+    parts_ = std::make_unique<Parts>(
+        "parts", clock, std::move(constants),
+        alarm(
+            fmt::format("the board {} was destroyed, but must outlive the simulation.", in_quotes(name()))));
 }
 
-Board::~Board() = default;
+Board::~Board() {
+    // The writer keeps its whole cycles anyway, and a warning would distract from the error.
+    if (std::uncaught_exceptions() > 0) return;
+    try {
+        finish_recording();
+    } catch (const std::exception& error) {
+        std::cerr << "slicebank: " << error.what() << '\n';
+    }
+}
 
 fpga::Dsp48e1Ports& Board::add_dsp48e1(const std::string& part, const fpga::DspAttributes& attributes) {
     auto& slice = parts_->add_primitive<fpga::Dsp48e1Module>(part, attributes);
@@ -196,6 +241,8 @@ AxiPorts& Board::add_port(const std::string& port, unsigned bus_bytes) {
 
 void Board::record(const Recording& recording) {
     parts_->require_unstarted("record");
+    if (parts_->request) throw Error("record was called twice; a board writes one file.");
+    if (recording.file.empty()) throw Error("a recording needs the name of a file.");
     if (recording.from >= recording.to) throw Error("a recording's 'to' must be greater than its 'from'.");
     parts_->request = WaveformRequest{recording.file, recording.signals, recording.from, recording.to};
     if (!recording.trigger.empty()) parts_->request->trigger = recording.trigger;
@@ -210,8 +257,8 @@ void Board::read_memory(std::uint64_t address, void* data, std::size_t bytes) co
 }
 
 void Board::finish_recording() {
-    if (parts_->waveform) parts_->waveform->finish();
-    parts_->waveform.reset();
+    parts_->request.reset();
+    if (const auto waveform = std::move(parts_->waveform)) waveform->finish();
 }
 
 Board::Constants Board::constants() const {
@@ -242,12 +289,24 @@ Power Board::power() const {
     return power;
 }
 
+void Board::require_tieable(const sc_core::sc_port_base& pin, unsigned bits, std::uint64_t level) const {
+    parts_->require_unstarted(fmt::format("tying {}", pin.name()));
+    // Above the sign, a negative level has only ones.
+    if (bits < 64 && level >> bits != 0 && (bits == 1 || ~level >> (bits - 1) != 0))
+        throw Error(fmt::format("{} does not fit the {}-bit pin {}.", static_cast<std::int64_t>(level), bits,
+                                pin.name()));
+}
+
 void Board::keep(std::shared_ptr<void> wire) {
     parts_->ties.push_back(std::move(wire));
 }
 
 void Board::before_end_of_elaboration() {
     parts_->close();
+}
+
+void Board::end_of_simulation() {
+    finish_recording();
 }
 
 }  // namespace slicebank::api

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <systemc>
@@ -37,6 +38,7 @@ struct Recording {
 
 /// One FPGA or Zynq with one clock. It makes and owns the parts, and counts, costs and records what they do.
 /// A request that cannot be served throws a std::runtime_error that names the cause.
+/// It must outlive the simulation: going on without its parts throws too.
 class Board : public sc_core::sc_module {
 public:
     using Constants = std::map<std::string, double>;
@@ -56,16 +58,19 @@ public:
     /// `port` is "hp0" to "hp3", "hpc0" or "hpc1". The clock must first rise within one period.
     AxiPorts& add_port(const std::string& port, unsigned bus_bytes);
 
-    /// Holds an input at a level.
-    template <unsigned bits>
-    void tie(fpga::InPin<bits>& pin, std::uint64_t level) {
+    /// Holds an input at a level, which must fit its bits. A negative one is in two's complement.
+    template <unsigned bits, class Level>
+    void tie(fpga::InPin<bits>& pin, Level level) {
+        static_assert(!std::is_floating_point_v<Level>, "a level is a whole number");
+        const auto pattern = static_cast<std::uint64_t>(level);
+        require_tieable(pin, bits, pattern);
         auto wire = std::make_shared<fpga::Wire<bits>>(sc_core::sc_gen_unique_name("tie"),
-                                                       static_cast<fpga::PinValue<bits>>(level));
+                                                       static_cast<fpga::PinValue<bits>>(pattern));
         pin(*wire);
         keep(wire);
     }
 
-    /// The file is complete after `finish_recording`.
+    /// Once. The file is complete after `finish_recording`, `sc_stop` or the board's destruction.
     void record(const Recording& recording);
 
     // At any time.
@@ -90,8 +95,10 @@ public:
 private:
     class Parts;
 
+    void require_tieable(const sc_core::sc_port_base& pin, unsigned bits, std::uint64_t level) const;
     void keep(std::shared_ptr<void> wire);
     void before_end_of_elaboration() override;
+    void end_of_simulation() override;
 
     std::unique_ptr<Parts> parts_;
 };
