@@ -47,6 +47,8 @@ std::string synopsis(const Command& program, const Command& command) {
     for (const Option& option : command.options) {
         if (option.positional() && command.takes_rest) {
             rest = fmt::format(" {} {} [{}...]", bold("--"), spelling(option), italic("ARGUMENT"));
+        } else if (option.description.starts_with("After --")) {
+            rest = fmt::format(" [{} {}...]", bold("--"), spelling(option));
         } else if (option.required) {
             line += fmt::format(" {}", spelling(option));
         } else if (option.positional()) {

@@ -41,7 +41,10 @@ Command syntax_of(const App& program) {
         return command;
     };
     Command syntax = read(program);
-    for (const App* command : program.get_subcommands({})) syntax.commands.push_back(read(*command));
+    // A command with no group is hidden from --help.
+    for (const App* command : program.get_subcommands({})) {
+        if (!command->get_group().empty()) syntax.commands.push_back(read(*command));
+    }
     return syntax;
 }
 
