@@ -1,5 +1,7 @@
 slicebank_script(Docs.GeneratedPagesAreFresh fresh)
 slicebank_script(Docs.FailingCommandsAreFound self-test)
+slicebank_script(Docs.LinksResolve links)
+slicebank_script(Docs.TheGuidesWorkloadCompiles workload)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 foreach(page IN LISTS pages)
