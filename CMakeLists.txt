@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(slicebank VERSION 0.1.0 DESCRIPTION "A cycle-accurate simulator of accelerator hardware" LANGUAGES CXX)
 
-# Another project gets only the models, built with its own settings and only if it links them.
+# Another project gets only the models and their front, built with its own settings and only if it links them.
 if(NOT PROJECT_IS_TOP_LEVEL)
     add_subdirectory(models EXCLUDE_FROM_ALL)
+    add_subdirectory(platform/api EXCLUDE_FROM_ALL)
     return()
 endif()
 
@@ -20,6 +21,7 @@ include(cmake/library.cmake)
 
 add_subdirectory(models)
 add_subdirectory(sw)
+add_subdirectory(platform/api)
 add_subdirectory(platform)
 include(cmake/package.cmake)
 

@@ -13,4 +13,3 @@ slicebank_library(gpu gpu PUBLIC slicebank::memory Boost::headers PRIVATE fmt::f
 # A kernel's results must not depend on the instruction set that simulates it.
 target_compile_options(slicebank_gpu PRIVATE -ffp-contract=off -fno-math-errno)
 slicebank_library(smp smp PUBLIC slicebank::memory PRIVATE fmt::fmt)
-add_subdirectory(api)

@@ -18,7 +18,7 @@ namespace {
 
 constexpr unsigned usual_burst_beats = 16;
 
-const Parameter ports{"ports", "", "the ports to use, each with a master of its own",
+const Parameter ports{"ports", "", "the ports to use: any number for threshold and traffic, and else one",
                       Parameter::Text{"a list of hp0 to hp3, hpc0 and hpc1"}, "hp0"};
 const Parameter burst_bytes{"burst_bytes", "bytes", "of a burst, up to 256 whole beats; 16 beats if not set",
                             Parameter::Integer{1, axi::boundary_bytes}};

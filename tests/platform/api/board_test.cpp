@@ -2,6 +2,7 @@
 #include "slicebank/api/board.hpp"
 
 #include <array>
+#include <memory>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -146,6 +147,50 @@ TEST_F(ApiBoard, AWaveformShowsWhatEachEdgeSawAroundItsTrigger) {
     EXPECT_THAT(vcd, testing::AllOf(HasSubstr("\n#500000\n"), HasSubstr("\n#2500000\n")));
     EXPECT_THAT(vcd, testing::Not(testing::AnyOf(HasSubstr("\n#490000\n"), HasSubstr("\n#2520000\n"))));
 }
+
+TEST_F(ApiBoard, TiesOnlyLevelsThatFit) {
+    Board board("board", clk, "virtex6");
+    fpga::Dsp48e1Ports& slice = board.add_dsp48e1("slice");
+    EXPECT_EQ(refusal([&] { board.tie(slice.b, 1 << 18); }), "262144 does not fit the 18-bit pin slice.B.");
+    EXPECT_THAT(refusal([&] { board.tie(slice.b, -(1 << 17) - 1); }), HasSubstr("-131073 does not fit"));
+    EXPECT_THAT(refusal([&] { board.tie(slice.cep, 2); }), HasSubstr("does not fit"));
+    Wire<48> product;
+    slice.p(product);
+    board.tie(slice.opmode, 0b000'01'01);
+    board.tie(slice.a, 3);
+    board.tie(slice.b, -(1 << 17));
+    sc_core::sc_start(5 * period);
+
+    EXPECT_EQ(sc_dt::sc_int<48>(product.read()).to_int64(), -3 * (1 << 17));
+    EXPECT_THAT(refusal([&] { board.tie(slice.c, 1); }), HasSubstr("before the simulation"));
+}
+
+TEST_F(ApiBoard, StoppingCompletesTheWaveform) {
+    const Scratch folder;
+    Board board("board", clk, "virtex6");
+    board.add_dsp48e1("slice");
+    EXPECT_THAT(refusal([&] { board.record({}); }), HasSubstr("name of a file"));
+    board.record({folder / "slice.vcd"});
+    EXPECT_THAT(refusal([&] { board.record({folder / "other.vcd"}); }), HasSubstr("twice"));
+    sc_core::sc_start(10 * period);
+    sc_core::sc_stop();
+    EXPECT_THAT(contents(folder / "slice.vcd"), testing::EndsWith("\n#99999\n"));
+}
+
+/// Takes the number of cycles after which the board goes.
+class ApiTeardown : public ApiBoard, public testing::WithParamInterface<int> {};
+
+TEST_P(ApiTeardown, GoingOnWithoutTheBoardIsAnError) {
+    auto board = std::make_unique<Board>("board", clk, "ultra96");
+    board->add_dsp48e1("slice");
+    board->tie(board->add_port("hp0", 4).arvalid, 1);
+    if (GetParam() > 0) sc_core::sc_start(GetParam() * period);
+    board.reset();
+    EXPECT_THAT([&] { sc_core::sc_start(100 * period); },
+                testing::ThrowsMessage<std::exception>(HasSubstr("'board' was destroyed")));
+}
+
+INSTANTIATE_TEST_SUITE_P(After, ApiTeardown, testing::Values(0, 30));
 
 TEST_F(ApiBoard, RefusesWhatItCannotServe) {
     const auto board_of = [&](const char* device, const Board::Constants& overrides) {
