@@ -1,9 +1,12 @@
 #include "slicebank/workloads/dct/on_smp.hpp"
 
+#include <fmt/core.h>
+
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/cpu_timer.hpp"
 #include "slicebank/workloads/dct/parallel_program.hpp"
 #include "slicebank/workloads/power_trace.hpp"
+#include "slicebank/workloads/rehearsal.hpp"
 
 namespace slicebank::dct {
 namespace {
@@ -25,6 +28,17 @@ void add_analysis(Report& report, const Division& division, const OperationTimes
         "printed ones. best_processors is a search over that formula; the paper takes a root instead.");
 }
 
+/// A waveform projects its size from its cycles, but this one follows the operations.
+void warn_if_huge(const WaveformRequest& request, const Division& division, const sw::GreyImage& image) {
+    constexpr std::uint64_t bytes_an_iteration = 250;
+    const std::uint64_t bytes = bytes_an_iteration * image.pixels.size() *
+                                static_cast<std::uint64_t>(division.shape.dimensions * division.shape.side);
+    if (bytes < Waveform::warning_bytes) return;
+    tell(fmt::format(
+        "warning: {} will grow to about {:.0f} GB; narrow it with --signals, --cycles or --trigger.",
+        request.file.string(), static_cast<double>(bytes) / 1e9));
+}
+
 }  // namespace
 
 sw::Coefficients run_on_smp(const Job& job, const Division& division, const sw::GreyImage& image,
@@ -37,28 +51,38 @@ sw::Coefficients run_on_smp(const Job& job, const Division& division, const sw::
 
     Progress progress("simulating", rough_cycles, "cycles");
     std::optional<PowerTrace> power;
+    Look look = [&](std::uint64_t cycles) {
+        if (job.wants_files && power->is_due(cycles)) power->end_window(cycles);
+    };
     Stepping stepping = job.stepping;
     stepping.on_progress = [&](std::uint64_t cycles) {
         progress.show(cycles);
-        if (job.wants_files && power->is_due(cycles)) power->end_window(cycles);
+        look(cycles);
     };
     smp::Machine machine("machine", config, stepping);
     Design design(job.waveform.has_value());
     machine.declare(design.scope("dct"));
     power.emplace(design, std::bind_front(smp_device::energy, std::cref(job.device), division.processors),
                   rough_cycles);
+    const ParallelProgram program(machine, division, costs, image);
+    const auto simulate = [&] { return machine.run(std::bind_front(&ParallelProgram::parent, &program)); };
     std::optional<Waveform> waveform;
     if (job.waveform) {
+        const WaveformRequest request = rehearsed_waveform(job, design, [&](const Look& for_trigger) {
+            look = for_trigger;
+            simulate();
+        });
         // A whole run has a hundred cycles and more for each change, which would fill a disk with its clock.
-        const bool every_cycle = job.waveform->to != never || job.waveform->trigger;
-        waveform.emplace(*job.waveform, design, machine.period_ps(), every_cycle ? rough_cycles : 0, tell);
+        const bool every_cycle = request.to != never || request.trigger;
+        waveform.emplace(request, design, machine.period_ps(), every_cycle ? rough_cycles : 0, tell);
         machine.record(*waveform, every_cycle);
+        if (!every_cycle && request.from == 0 && request.signals.empty())
+            warn_if_huge(request, division, image);
     }
-    const ParallelProgram program(machine, division, costs, image);
 
     CpuTimer timer;
     timer.resume();
-    const std::uint64_t cycles = machine.run(std::bind_front(&ParallelProgram::parent, &program));
+    const std::uint64_t cycles = simulate();
     timer.pause();
     if (waveform) waveform->finish();
 

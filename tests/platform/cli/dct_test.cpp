@@ -207,6 +207,32 @@ TEST_F(Dct, ShowsTheBusInAWaveformOfOnlyTheCyclesThatChange) {
                 HasSubstr("process.forks first changes in cycle 306311"));
 }
 
+TEST_F(Dct, ShowsTheSameCyclesAroundATriggerWithAndWithoutARehearsal) {
+    noise(4, 4);
+    const Words settings{"processors=2", "device.fork_cycles=3000", "device.start_cycles=2000"};
+    for (const char* const counter : {"process.forks", "cpu.computing", "bus.cache_to_cache"}) {
+        const Words trigger{"--trigger", counter, "--cycles", "1000:", "--vcd"};
+        EXPECT_EQ(dct("sequent", settings, trigger + Words{"rehearsed.vcd"})["counters"],
+                  dct("sequent", settings, trigger + Words{"whole.vcd", "--block-cycles", "0"})["counters"]);
+        EXPECT_THAT(read("whole.vcd"), HasSubstr(" supplied "));
+        EXPECT_TRUE(read("rehearsed.vcd") == read("whole.vcd")) << counter;
+    }
+}
+
+// Sampling each of these 10^12 cycles would take days.
+TEST_F(Dct, FindsALateTriggerOrNoneWithoutSamplingTheCyclesBeforeIt) {
+    const Words run{"run",   "dct",          "--set",    "n=8",
+                    "--set", "processors=1", "--set",    "device.iteration_cycles=1e9",
+                    "--vcd", "t.vcd",        "--trigger"};
+    EXPECT_THAT(slicebank(run + Words{"process.forks"}).err, HasSubstr("process.forks never changed"));
+}
+
+TEST_F(Dct, WarnsOfAHugeWaveformBeforeItGrows) {
+    const Words run{"prlimit", "--fsize=200000", program, "run", "dct", "--vcd", "w.vcd", "--set"};
+    EXPECT_THAT(shell(run + Words{"n=512"}).err, HasSubstr("w.vcd will grow to about 67 GB"));
+    EXPECT_THAT(shell(run + Words{"n=64"}).err, testing::Not(HasSubstr("will grow")));
+}
+
 TEST_F(Dct, ConflictsOnlyWithoutPadding) {
     noise(64, 64);
     const Json with = dct("a100", {"block=8"});
