@@ -138,7 +138,8 @@ Found on_fpga(Job& job, const Problem& problem, Report& report) {
                             {.name = name,
                              .input = problem.image.pixels,
                              .most_output_bytes = FpgaCore::coefficient_bytes * problem.image.pixels.size(),
-                             .rough_cycles = core.edges()},
+                             .rough_cycles = core.edges(),
+                             .headline_counters = core.headline_counters()},
                             report);
     return {core.unpack(output), core.tolerance()};
 }

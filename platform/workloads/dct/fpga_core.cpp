@@ -54,6 +54,11 @@ double FpgaCore::tolerance() const {
     return columns_ ? gain * after_rows + columns_->most_error(gain * white + after_rows) : after_rows;
 }
 
+std::vector<Counter> FpgaCore::headline_counters() const {
+    if (!transposer_) return {fpga::dsp_operations, fpga::dsp_toggles};
+    return {fpga::dsp_operations, fpga::dsp_toggles, fpga::bram_reads, fpga::bram_writes};
+}
+
 sw::Coefficients FpgaCore::unpack(stream::Bytes output) const {
     if (output.size() != pixels_ * coefficient_bytes) throw std::logic_error("the DCT lost coefficients");
     const int fraction = coefficient_format(shape_).fraction;

@@ -27,6 +27,8 @@ public:
     /// The most that a coefficient can be off.
     double tolerance() const;
 
+    std::vector<Counter> headline_counters() const;
+
     /// Puts all that the core gave into its places.
     sw::Coefficients unpack(stream::Bytes output) const;
 

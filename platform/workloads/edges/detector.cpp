@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "slicebank/core/error.hpp"
+#include "slicebank/fpga/block_ram.hpp"
+#include "slicebank/fpga/dsp48e1.hpp"
 #include "slicebank/workloads/edges/formulas.hpp"
 #include "slicebank/workloads/edges/thinning.hpp"
 
@@ -149,6 +151,10 @@ void Detector::declare(const Scope& scope) const {
     scope.probe({"pixel_out", 1, "a pixel of the edge map leaves"}, leaving_[valid]);
     scope.probe({"edge", 1, "it is an edge"}, leaving_[edge]);
     for (const Part& part : parts_) part.stage->declare(scope.child(part.name));
+}
+
+std::vector<Counter> Detector::headline_counters() {
+    return {first_pass_cycles, fpga::dsp_operations, fpga::bram_reads, fpga::bram_writes};
 }
 
 const sw::Edges& Detector::seen() {

@@ -37,6 +37,8 @@ public:
     Stage::Waves run(std::size_t edges, stream::Bytes pixels);
     void declare(const Scope& scope) const;
 
+    static std::vector<Counter> headline_counters();
+
     /// What passed between the stages in the last frame, seen as by a logic analyser.
     const sw::Edges& seen();
 

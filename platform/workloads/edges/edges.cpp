@@ -39,10 +39,13 @@ sw::Edges run_pipeline(Job& job, const sw::ColourImage& image, const sw::EdgeOpt
                        Report& report) {
     Core core(raster_of(image), options);
     const std::size_t pixels = image.pixels.size();
-    std::vector<std::uint8_t> map = stream::run_on_fpga(job, core,
-                                                        {name, stream::bytes_of(std::span(image.pixels)),
-                                                         Detector::passes, pixels, Detector::passes * pixels},
-                                                        report);
+    const stream::Task task{.name = name,
+                            .input = stream::bytes_of(std::span(image.pixels)),
+                            .passes = Detector::passes,
+                            .most_output_bytes = pixels,
+                            .rough_cycles = Detector::passes * pixels,
+                            .headline_counters = Detector::headline_counters()};
+    std::vector<std::uint8_t> map = stream::run_on_fpga(job, core, task, report);
     if (map.size() != pixels) throw std::logic_error("a part of the edge map has not come back");
     sw::Edges found = core.detector().seen();
     found.thin.pixels = std::move(map);
@@ -59,7 +62,14 @@ sw::Edges run_on_device(Job& job, const sw::ColourImage& image, Report& report) 
 Outcome run(Job& job) {
     Outcome outcome;
     const sw::ColourImage image = input_image(job, outcome.report);
-    add_edges(outcome, job, image, run_on_device(job, image, outcome.report));
+    const sw::Edges found = run_on_device(job, image, outcome.report);
+    add_edges(outcome, job, image, found);
+    outcome.report.results.insert(outcome.report.results.begin(),
+                                  {{"pixels", std::ssize(image.pixels)},
+                                   {"mean_m1_volume", double{found.means[0]}},
+                                   {"mean_m2_volume", double{found.means[1]}},
+                                   {"mean_m1_intensity", double{found.means[2]}},
+                                   {"mean_m2_intensity", double{found.means[3]}}});
     return outcome;
 }
 

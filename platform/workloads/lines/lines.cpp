@@ -1,6 +1,7 @@
 #include "slicebank/workloads/lines/lines.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -22,6 +23,12 @@ namespace slicebank::lines {
 namespace {
 
 constexpr const char* name = "lines";
+
+// Of hough's settings, these two choose its own points. With no default, they stay out of the report.
+const Parameter idle_edges{"edges", "", "no effect: the points are the colour edges",
+                           Parameter::Choice{{"sobel", "given"}}};
+const Parameter idle_edge_percent{"edge_percent", "%", "no effect, likewise", Parameter::Real{0.001, 100}};
+const std::array idle_settings{&idle_edges, &idle_edge_percent};
 
 const Parameter& hough_setting(std::string_view called) {
     const std::vector<Workload::Setting> all = hough::workload().settings;
@@ -76,9 +83,10 @@ Found run_on_device(Job& job, const sw::ColourImage& image, Report& report) {
 }
 
 Outcome run(Job& job) {
-    for (const char* const setting : {"edges", "edge_percent"}) {
-        if (job.settings.entry(hough_setting(setting)).given)
-            tell(fmt::format("note: {} has no effect on lines, whose points are its colour edges.", setting));
+    for (const Parameter* const idle : idle_settings) {
+        if (job.settings.entry(*idle).given)
+            tell(fmt::format("note: {} has no effect on lines, whose points are its colour edges.",
+                             idle->name));
     }
     Outcome outcome;
     sw::ColourImage image = input_image(job, outcome.report);
@@ -107,7 +115,10 @@ Workload workload() {
         .file_names = voting.file_names,
         .run = run,
         .show_design = show_design};
-    both.settings.insert(both.settings.end(), voting.settings.begin(), voting.settings.end());
+    for (const Workload::Setting& setting : voting.settings) {
+        const auto* const idle = std::ranges::find(idle_settings, setting.parameter->name, &Parameter::name);
+        both.settings.push_back(idle == idle_settings.end() ? setting : Workload::Setting{*idle});
+    }
     both.file_names.emplace_back(edges::edges_file);
     return both;
 }

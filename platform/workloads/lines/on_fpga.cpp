@@ -56,8 +56,12 @@ private:
         const std::uint64_t most_lines =
             std::uint64_t{2} * sw::hough_angles *
             std::min(core_.geometry().addresses(), pixels / options_.voting.threshold);
-        return {"lines", stream::bytes_of(std::span(image_.pixels)), passes,
-                options_.frames * most_lines * sizeof(hough::Slot), passes * pixels};
+        return {.name = "lines",
+                .input = stream::bytes_of(std::span(image_.pixels)),
+                .passes = passes,
+                .most_output_bytes = options_.frames * most_lines * sizeof(hough::Slot),
+                .rough_cycles = passes * pixels,
+                .headline_counters = edges::Detector::headline_counters()};
     }
 
     void end_frame(std::size_t result_bytes) {

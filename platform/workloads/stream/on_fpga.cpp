@@ -8,6 +8,7 @@
 #include "slicebank/devices/fpga.hpp"
 #include "slicebank/fpga/dsp48e1.hpp"
 #include "slicebank/workloads/on_ports.hpp"
+#include "slicebank/workloads/rehearsal.hpp"
 #include "slicebank/workloads/simulation.hpp"
 #include "slicebank/workloads/stream/feeder.hpp"
 #include "slicebank/workloads/stream/mover.hpp"
@@ -27,14 +28,24 @@ struct NoCore final : Core {
     void declare(const Scope& /*scope*/) const override {}
 };
 
-std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& task, Report& report) {
+std::vector<std::uint8_t> run_direct(Job job, Core& core, const Task& task, Report& report) {
     Design design(job.waveform.has_value());
     core.declare(design.scope(task.name));
     Feeder feeder(core, task.input);
+    if (job.waveform) {
+        job.waveform = rehearsed_waveform(job, design, [&](const Look& look) {
+            for (std::uint64_t done = 0; feeder.cycles_ahead() > 0;) {
+                const std::uint64_t cycles = feeder.cycles_ahead();
+                feeder.run(cycles);
+                look(done += cycles);
+            }
+        });
+    }
     Simulation simulation(job, feeder, design, task.rough_cycles);
     const std::uint64_t cycles = simulation.run();
     simulation.finish(report);
     fpga_device::account(report, job.device, design, design.counts(), cycles);
+    report.headline_counters = task.headline_counters;
     return feeder.take_output();
 }
 
@@ -74,8 +85,10 @@ std::vector<std::uint8_t> run_from_ddr(Job& job, Core& core, const Task& task, R
                         .logic_cycles = enabled_cycles,
                         .on_waveform = std::bind_front(&Mover::keep_in_step_for, &mover)},
                        report);
-    report.headline_counters = {enabled_cycles,  starved_cycles,   blocked_cycles,
-                                axi::read_bytes, axi::write_bytes, fpga::dsp_operations};
+    report.headline_counters = {enabled_cycles, starved_cycles, blocked_cycles, axi::read_bytes,
+                                axi::write_bytes};
+    if (task.headline_counters.empty()) report.headline_counters.push_back(fpga::dsp_operations);
+    std::ranges::copy(task.headline_counters, std::back_inserter(report.headline_counters));
     std::erase_if(report.headline_counters,
                   [&](const Counter& counter) { return !report.counters.contains(counter); });
     return output;

@@ -24,6 +24,8 @@ struct Task {
     std::uint64_t passes = 1;
     std::uint64_t most_output_bytes = 0;
     std::uint64_t rough_cycles = 0;
+    /// The core's counters that the text report shows, where all would be too many.
+    std::vector<Counter> headline_counters = {};
 };
 
 /// Simulates the core until it is done, and returns all that it gave. Fills in the report's cycles, counters,

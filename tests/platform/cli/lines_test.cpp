@@ -1,5 +1,6 @@
 // `edges` on FPGAs, and `lines` everywhere.
 #include <random>
+#include <sstream>
 
 #include "cli.hpp"
 
@@ -103,6 +104,34 @@ TEST_F(Lines, ShowWhatTheArraysShortcutsLose) {
     EXPECT_THAT(lossy.err, HasSubstr("the votes differ"));
 }
 
+TEST_F(Lines, ShowTheSameCyclesAroundALateTriggerWithAndWithoutARehearsal) {
+    patches(40, 30, 6);
+    for (const auto& [device, counter, cycles] : {std::array{"zynq7020", "axi.write_bytes", "0:"},
+                                                  {"zynq7020", "ddr.bursts", "1500:"},
+                                                  {"virtex6", "bram.reads", "2300:2450"}}) {
+        const Words trigger{"--trigger", counter, "--cycles", cycles, "--signals", "totals", "--vcd"};
+        EXPECT_EQ(run("edges", device, {}, trigger + Words{"rehearsed.vcd"})["counters"],
+                  run("edges", device, {}, trigger + Words{"whole.vcd", "--block-cycles", "0"})["counters"]);
+        EXPECT_THAT(read("whole.vcd"), HasSubstr("second_pass"));
+        EXPECT_TRUE(read("rehearsed.vcd") == read("whole.vcd")) << counter;
+    }
+}
+
+TEST_F(Lines, ReportWithinEightyColumnsAndClaimNoSobelFilter) {
+    patches(150, 100);
+    for (const char* const workload : {"edges", "lines", "dct"}) {
+        for (const char* const device : {"virtex6", "zynq7020", "h100"}) {
+            const Finished finished = slicebank({"run", workload, "--on", device, "--input", "patches.ppm"});
+            EXPECT_THAT(finished.out, HasSubstr("agrees"));
+            EXPECT_THAT(finished.out, testing::Not(HasSubstr("sobel")));
+            std::istringstream text(finished.out);
+            for (std::string line; std::getline(text, line);) EXPECT_LE(line.size(), 80) << line;
+        }
+    }
+    EXPECT_EQ(run("lines", "host", {"edges=given", "edge_percent=1"})["results"],
+              run("lines", "host")["results"]);
+}
+
 TEST_F(Lines, SayWhatDoesNotFit) {
     patches(40, 30);
     EXPECT_EQ(run("lines", "zynq7020")["fits"], true);
@@ -116,7 +145,7 @@ TEST_F(Reference, FixedPointEdgesAgreeWithDoublePrecisionOnEveryPhotograph) {
         const Finished run =
             slicebank({"run", "edges", "--on", "virtex6", "--json", "--input", reference(image)});
         ASSERT_EQ(run.status, 0) << run.err;
-        EXPECT_GE(Json::parse(run.out)["results"]["agreement_before_thinning"], 99.8) << image;
+        EXPECT_GE(Json::parse(run.out)["results"]["thick_agreement"], 99.8) << image;
     }
 }
 
