@@ -29,7 +29,7 @@ inline constexpr std::array topics{
     Topic{"hough", "Hough lines", hough_rows},
     Topic{"edges", "Colour edges", edge_rows},
     Topic{"kinematics", "Inverse kinematics", kinematics_rows},
-    Topic{"dct", "Parallel DCT on a Sequent Symmetry", dct_rows},
+    Topic{"dct", "Parallel DCT on a Sequent", dct_rows},
     Topic{"banks", "Shared-memory banks", bank_rows},
     Topic{"transposes", "Transposes on an RTX A4500", transpose_rows},
     Topic{"axi", "AXI ports and DDR", port_rows},

@@ -12,6 +12,7 @@
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/cpu_timer.hpp"
 #include "slicebank/workloads/power_trace.hpp"
+#include "slicebank/workloads/rehearsal.hpp"
 
 namespace slicebank::on_ports {
 namespace {
@@ -110,10 +111,10 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
     Progress progress("simulating", run.rough_cycles, "cycles");
     axi::System::Options options{fpga_device::clock_mhz(job.device), job.settings.get<bool>(check_protocol),
                                  job.stepping};
-    std::function<void(std::uint64_t)> trace_power;
+    Look look;
     options.stepping.on_progress = [&](std::uint64_t cycles) {
         progress.show(cycles);
-        if (job.wants_files && run.is_in_step()) trace_power(cycles);
+        if (run.is_in_step()) look(cycles);
     };
     Design design(job.waveform.has_value());
     const Scope scope = design.scope(run.name);
@@ -121,14 +122,22 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
     run.declare_logic(scope);
     PowerTrace power(design, std::bind_front(zynq_device::energy, std::cref(job.device), std::cref(design)),
                      run.rough_cycles);
-    trace_power = [&](std::uint64_t cycles) {
-        if (!power.is_due(cycles)) return;
+    look = [&](std::uint64_t cycles) {
+        if (!job.wants_files || !power.is_due(cycles)) return;
         system.show_memory_counts();
         power.end_window(cycles);
     };
     std::optional<Waveform> waveform;
     if (job.waveform) {
-        waveform.emplace(*job.waveform, design, system.period_ps(), run.rough_cycles, tell);
+        const WaveformRequest request = rehearsed_waveform(job, design, [&](const Look& for_trigger) {
+            look = [&](std::uint64_t cycles) {
+                system.show_memory_counts();
+                for_trigger(cycles);
+            };
+            run.load(system.contents());
+            system.run();
+        });
+        waveform.emplace(request, design, system.period_ps(), run.rough_cycles, tell);
         run.on_waveform(*waveform);
         system.record(*waveform, job.waveform->trigger.has_value());
     }
