@@ -55,22 +55,6 @@ std::vector<VcdWriter::Variable> variables_of(const Design& design, const std::v
 
 }  // namespace
 
-void skip_to_trigger(WaveformRequest& request, Pipeline& twin, const Design& design_of_twin) {
-    constexpr std::uint64_t block_cycles = 512;
-    const auto count = design_of_twin.counter_reader(request.trigger.value());
-    std::uint64_t quiet_until = 0;
-    while (twin.cycles_ahead() > 0 && quiet_until < request.to) {
-        const bool armed = quiet_until >= request.from;
-        const std::uint64_t to_border = (armed ? request.to : request.from) - quiet_until;
-        const std::uint64_t cycles = std::min({twin.cycles_ahead(), block_cycles, to_border});
-        const std::uint64_t before = count();
-        twin.run(cycles);
-        if (armed && count() != before) break;
-        quiet_until += cycles;
-    }
-    request.from = std::max(request.from, quiet_until - std::min(quiet_until, Waveform::trigger_margin));
-}
-
 Waveform::Waveform(WaveformRequest request, const Design& design, std::uint64_t period_ps,
                    std::uint64_t expected_cycles, Warn warn)
     : request_(std::move(request)),

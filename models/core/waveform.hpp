@@ -27,10 +27,6 @@ struct WaveformRequest {
     std::optional<std::string> trigger;
 };
 
-/// Waiting for a trigger means sampling every cycle. This runs `twin`, which behaves as the pipeline to be
-/// traced will, in the block form, and starts the request's window shortly before the counter changes there.
-void skip_to_trigger(WaveformRequest& request, Pipeline& twin, const Design& design_of_twin);
-
 /// Records the chosen signals of a design over the chosen cycles.
 class Waveform {
 public:

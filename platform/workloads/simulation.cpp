@@ -5,25 +5,26 @@
 
 namespace slicebank {
 
-Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design, Options options)
+Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design, std::uint64_t rough_cycles)
     : design_(design),
-      progress_("simulating", options.rough_cycles, "cycles"),
-      power_(design, std::move(options.meter), options.rough_cycles) {
+      progress_("simulating", rough_cycles, "cycles"),
+      power_(design, std::bind_front(fpga_device::energy, job.device, std::cref(design)), rough_cycles) {
     Stepping stepping = job.stepping;
-    stepping.on_progress = [this, is_drawn = job.wants_files](std::uint64_t cycles) {
-        progress_.show(cycles);
+    look_ = [this, is_drawn = job.wants_files](std::uint64_t cycles) {
         if (is_drawn && power_.is_due(cycles)) power_.end_window(cycles);
     };
-    clock_ = std::make_unique<ClockDomain>("clock", options.megahertz, pipeline, stepping);
-    if (job.waveform)
-        clock_->record(
-            waveform_.emplace(*job.waveform, design, clock_->period_ps(), options.rough_cycles, tell));
+    stepping.on_progress = [this](std::uint64_t cycles) {
+        progress_.show(cycles);
+        look_(cycles);
+    };
+    clock_ = std::make_unique<ClockDomain>("clock", fpga_device::clock_mhz(job.device), pipeline, stepping);
+    if (!job.waveform) return;
+    const WaveformRequest request = rehearsed_waveform(job, design, [&](const Look& for_trigger) {
+        look_ = for_trigger;
+        clock_->run_until_idle();
+    });
+    clock_->record(waveform_.emplace(request, design, clock_->period_ps(), rough_cycles, tell));
 }
-
-Simulation::Simulation(const Job& job, Pipeline& pipeline, const Design& design, std::uint64_t rough_cycles)
-    : Simulation(job, pipeline, design,
-                 {fpga_device::clock_mhz(job.device), rough_cycles,
-                  std::bind_front(fpga_device::energy, job.device, std::cref(design))}) {}
 
 Simulation::~Simulation() = default;
 

@@ -8,26 +8,19 @@
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/cpu_timer.hpp"
 #include "slicebank/workloads/power_trace.hpp"
+#include "slicebank/workloads/rehearsal.hpp"
 #include "slicebank/workloads/workload.hpp"
 
 namespace slicebank {
 
 class ClockDomain;
 
-/// A job's pipeline on a clock, with its progress bar, waveform and power over time. One per process.
+/// A pipeline on the clock of the job's FPGA, with its progress bar, waveform and power over time. One per
+/// process.
 class Simulation {
 public:
-    struct Options {
-        double megahertz;
-        std::uint64_t rough_cycles;
-        PowerTrace::Meter meter;
-    };
-
-    Simulation(const Job& job, Pipeline& pipeline, const Design& design, Options options);
-
-    /// At the clock and the energy costs of the job's FPGA.
+    /// A trigger is looked for in the work that the pipeline has now.
     Simulation(const Job& job, Pipeline& pipeline, const Design& design, std::uint64_t rough_cycles);
-
     ~Simulation();
 
     /// Clocks the pipeline until it is idle, and returns the cycles. It may be given more work, and run
@@ -41,6 +34,7 @@ private:
     const Design& design_;
     Progress progress_;
     PowerTrace power_;
+    Look look_;
     CpuTimer timer_;
     std::unique_ptr<ClockDomain> clock_;
     std::optional<Waveform> waveform_;

@@ -53,17 +53,6 @@ private:
     std::vector<Report::PowerWindow> windows_;
 };
 
-Job near_trigger(Job job, const dataflow::Graph& graph, const dataflow::Netlist& netlist,
-                 dataflow::Stream stream) {
-    if (!job.waveform || !job.waveform->trigger) return job;
-    stream.sink = [](std::span<const double> /*inputs*/, std::span<const double> /*outputs*/) {};
-    Bench twin(graph, netlist, std::move(stream));
-    Design design(false);
-    twin.declare(design.scope("twin"));
-    skip_to_trigger(*job.waveform, twin, design);
-    return job;
-}
-
 void describe_design(Report& report, const dataflow::Netlist& netlist) {
     const dataflow::Size size = size_of(netlist);
     report.results.insert(report.results.end(), {{"depth", std::int64_t{netlist.depth}, "stages"},
@@ -107,7 +96,7 @@ void run_on_fpga(const Job& job, const std::string& scope, const dataflow::Graph
     PowerMeter meter(job.device, design);
     bench.on_window = std::bind_front(&PowerMeter::read, &meter);
     timer.pause();
-    Simulation simulation(near_trigger(job, graph, netlist, stream), bench, design, bench.total_cycles());
+    Simulation simulation(job, bench, design, bench.total_cycles());
     simulation.run();
 
     Report& report = outcome.report;

@@ -20,7 +20,6 @@ public:
     FrameRun(Job& job, const Frame& frame, Array::Options options, std::uint64_t repeats, Report& report)
         : job_(job),
           frame_(frame),
-          options_(options),
           repeats_(repeats),
           report_(report),
           geometry_(frame.width, frame.height),
@@ -33,9 +32,10 @@ public:
 
     void feed_directly() {
         stream::Feeder feeder(sequencer_, items());
-        Simulation simulation(near_trigger(), feeder, design_, rough_cycles());
+        sequencer_.start_frame(frame_.points.size());
+        Simulation simulation(job_, feeder, design_, rough_cycles());
         for (std::uint64_t number = 1; number <= repeats_ && !report_.mismatch; ++number) {
-            sequencer_.start_frame(frame_.points.size());
+            if (number > 1) sequencer_.start_frame(frame_.points.size());
             end_voting(simulation.run());
             check(number, feeder.take_output());
             sequencer_.start_clearing();
@@ -100,18 +100,6 @@ private:
                std::min(geometry_.addresses(), frame_.points.size() / frame_.threshold);
     }
 
-    Job near_trigger() const {
-        Job job = job_;
-        if (!job.waveform || !job.waveform->trigger) return job;
-        Sequencer twin(geometry_, options_);
-        Design design(false);
-        twin.declare(design.scope("hough"));
-        twin.start_frame(frame_.points.size());
-        stream::Feeder feeder(twin, items());
-        skip_to_trigger(*job.waveform, feeder, design);
-        return job;
-    }
-
     void add_to(Work& work, std::uint64_t cycles) {
         const Counts now = design_.counts();
         add_increase(work.counts, std::exchange(counted_, now), now);
@@ -137,7 +125,6 @@ private:
 
     Job& job_;
     const Frame& frame_;
-    Array::Options options_;
     std::uint64_t repeats_;
     Report& report_;
     Geometry geometry_;

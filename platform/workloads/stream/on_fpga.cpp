@@ -8,7 +8,6 @@
 #include "slicebank/devices/fpga.hpp"
 #include "slicebank/fpga/dsp48e1.hpp"
 #include "slicebank/workloads/on_ports.hpp"
-#include "slicebank/workloads/rehearsal.hpp"
 #include "slicebank/workloads/simulation.hpp"
 #include "slicebank/workloads/stream/feeder.hpp"
 #include "slicebank/workloads/stream/mover.hpp"
@@ -28,19 +27,10 @@ struct NoCore final : Core {
     void declare(const Scope& /*scope*/) const override {}
 };
 
-std::vector<std::uint8_t> run_direct(Job job, Core& core, const Task& task, Report& report) {
+std::vector<std::uint8_t> run_direct(const Job& job, Core& core, const Task& task, Report& report) {
     Design design(job.waveform.has_value());
     core.declare(design.scope(task.name));
     Feeder feeder(core, task.input);
-    if (job.waveform) {
-        job.waveform = rehearsed_waveform(job, design, [&](const Look& look) {
-            for (std::uint64_t done = 0; feeder.cycles_ahead() > 0;) {
-                const std::uint64_t cycles = feeder.cycles_ahead();
-                feeder.run(cycles);
-                look(done += cycles);
-            }
-        });
-    }
     Simulation simulation(job, feeder, design, task.rough_cycles);
     const std::uint64_t cycles = simulation.run();
     simulation.finish(report);
