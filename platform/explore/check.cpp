@@ -18,17 +18,6 @@ const std::string self_check = "matches_reference";
 
 const std::string missing = "missing";
 
-/// Adds a report's values by dotted path. Counter names have dots of their own, so paths are never split.
-void flatten(const Json& value, const std::string& path, Json::object_t& flat) {  // NOLINT(misc-no-recursion)
-    if (value.is_primitive() || value.empty()) {
-        // The library's own flatten looks through all earlier keys for each.
-        flat.emplace_back(path, value.is_primitive() ? value : Json());
-        return;
-    }
-    for (const auto& item : value.items())
-        flatten(item.value(), path.empty() ? item.key() : fmt::format("{}.{}", path, item.key()), flat);
-}
-
 std::vector<Json> run_all(const Baseline& baseline, const std::filesystem::path& folder) {
     std::vector<std::vector<std::string>> commands;
     for (const Baseline::Run& run : baseline.runs) {
@@ -41,7 +30,11 @@ std::vector<Json> run_all(const Baseline& baseline, const std::filesystem::path&
         Json report = Json::parse(result.output, nullptr, false);
         if (!report.is_object()) throw baseline.error(reports.size(), cause_of_failure(result));
         report.erase("launches");  // there may be very many
-        flatten(report, "", reports.emplace_back(Json::object()).get_ref<Json::object_t&>());
+        auto& flat = reports.emplace_back(Json::object()).get_ref<Json::object_t&>();
+        for_each_path(report, [&](const std::string& path, const Json& value) {
+            // The object's own insertion looks through all earlier keys.
+            flat.emplace_back(path, value.is_primitive() ? value : Json());
+        });
     }
     return reports;
 }

@@ -1,5 +1,7 @@
 #include "slicebank/report/json.hpp"
 
+#include <fmt/core.h>
+
 #include "slicebank/report/layout.hpp"
 #include "slicebank/report/report.hpp"
 
@@ -93,6 +95,16 @@ Json json_of(const Report::Kernel& kernel) {
 
 Json json_of(const Value& value) {
     return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a report nests a few levels.
+void for_each_path(const Json& json, const PathVisitor& visit, ListKeys keys, const std::string& path) {
+    if (json.is_primitive() || json.empty()) return visit(path, json);
+    for (const auto& item : json.items()) {
+        const bool is_named = keys == ListKeys::names && json.is_array() && item.value().contains("name");
+        const std::string key = is_named ? item.value().at("name").get<std::string>() : item.key();
+        for_each_path(item.value(), visit, keys, path.empty() ? key : fmt::format("{}.{}", path, key));
+    }
 }
 
 std::string dump(const Json& json) {

@@ -30,24 +30,16 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};
 };
 
-// NOLINTNEXTLINE(misc-no-recursion): a report nests a few levels.
-void collect(const Json& json, const std::string& path, std::map<std::string, double>& numbers) {
-    if (json.is_number()) numbers[path] = json.get<double>();
-    if (json.is_boolean()) numbers[path] = json.get<bool>() ? 1 : 0;
-    if (!json.is_structured()) return;
-    for (const auto& item : json.items()) {
-        const bool named = json.is_array() && item.value().contains("name");
-        const std::string key = named ? item.value().at("name").get<std::string>() : item.key();
-        collect(item.value(), path.empty() ? key : fmt::format("{}.{}", path, key), numbers);
-    }
-}
-
 Numbers numbers_of(const Run& run, const WorkerResult& result) {
     const Json report = Json::parse(result.output, nullptr, false);
     if (result.status > 1 || !report.is_object())
         throw Error(fmt::format("{} on {}: {}", run.workload, run.device, cause_of_failure(result)));
     std::map<std::string, double> numbers;
-    collect(report, "", numbers);
+    const auto collect = [&](const std::string& path, const Json& value) {
+        if (value.is_number()) numbers[path] = value.get<double>();
+        if (value.is_boolean()) numbers[path] = value.get<bool>() ? 1 : 0;
+    };
+    for_each_path(report, collect, ListKeys::names);
     return Numbers(std::move(numbers));
 }
 
