@@ -69,9 +69,7 @@ std::vector<Entrant> entrants_for(const Workload& workload, const CompareRequest
     for (const std::string& name :
          request.devices ? listed_devices(*request.devices) : usual_devices(workload)) {
         Device device = Device::load(name);
-        if (!workload.runs_on(device.kind()))
-            throw Error(fmt::format("{} has no mapping onto {}; it runs on {}.", workload.name, device.name(),
-                                    fmt::join(workload.devices(), ", ")));
+        require_mapping(workload, device);
         if (std::ranges::any_of(entrants,
                                 [&](const Entrant& other) { return other.device.name() == device.name(); }))
             throw Error(fmt::format("--on names {} twice.", device.name()));
@@ -81,28 +79,14 @@ std::vector<Entrant> entrants_for(const Workload& workload, const CompareRequest
     return entrants;
 }
 
-bool acts_on(const std::string& name, const Workload& workload, const Device& device) {
-    return std::ranges::any_of(device.constants().entries(),
-                               [&](const Settings::Entry& constant) {
-                                   return device_prefix + constant.parameter->name == name;
-                               }) ||
-           std::ranges::any_of(workload.settings, [&](const Workload::Setting& setting) {
-               return setting.parameter->name == name &&
-                      (!setting.only_on || applies(*setting.only_on, device.kind()));
-           });
-}
-
 /// Checks an assignment, and gives it to the devices that it acts on. Returns the others.
 std::vector<std::string> hand_out(const std::string& assignment, const Workload& workload,
                                   std::vector<Entrant>& entrants) {
-    std::vector<const Parameter*> parameters;
-    parameters.reserve(workload.settings.size());
-    for (const Workload::Setting& setting : workload.settings) parameters.push_back(setting.parameter);
-    Settings settings(workload.name, parameters);
+    Settings settings = default_settings(workload);
     const std::string name = split_assignment(assignment).name;
     std::vector<std::string> others;
     for (Entrant& entrant : entrants) {
-        if (!acts_on(name, workload, entrant.device)) {
+        if (parameter_on(entrant.device, workload, name) == nullptr) {
             others.push_back(entrant.device.name());
             continue;
         }
@@ -115,15 +99,6 @@ std::vector<std::string> hand_out(const std::string& assignment, const Workload&
         assign(settings, std::ranges::min_element(entrants, {}, is_real)->device, assignment);
     }
     return others;
-}
-
-/// Each worker opens the input anew, which a pipe would not allow.
-void require_plain_file(const std::filesystem::path& input) {
-    std::error_code error;
-    if (std::filesystem::is_regular_file(input, error)) return;
-    throw Error(
-        fmt::format("cannot read {}: {}.", input.string(),
-                    error ? error.message() : "each device reads the input, so it has to be a plain file"));
 }
 
 std::vector<std::string> command_for(const Entrant& entrant, const Workload& workload,

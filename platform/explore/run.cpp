@@ -1,6 +1,10 @@
 #include "slicebank/explore/run.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 
 #include <fmt/format.h>
 
@@ -14,18 +18,13 @@ namespace {
 namespace fs = std::filesystem;
 
 Job make_job(const Workload& workload, const RunRequest& request) {
-    std::vector<const Parameter*> parameters;
-    for (const Workload::Setting& setting : workload.settings) parameters.push_back(setting.parameter);
     Job job{Device::load(request.device.value_or(workload.default_device)),
-            Settings(workload.name, parameters),
+            default_settings(workload),
             request.input,
             request.out.has_value(),
             request.waveform,
             request.stepping};
-    if (!workload.runs_on(job.device.kind())) {
-        throw Error(fmt::format("{} has no mapping onto {}; it runs on {}.", workload.name, job.device.name(),
-                                fmt::join(workload.devices(), ", ")));
-    }
+    require_mapping(workload, job.device);
     for (const std::string& assignment : request.assignments) assign(job.settings, job.device, assignment);
     if (job.waveform && is_native(job.device.kind())) {
         throw Error(fmt::format("a native run on {} has no waveform; leave out --vcd or simulate a device.",
@@ -64,6 +63,36 @@ Report run_workload(const RunRequest& request) {
     describe(report, workload, job);
     folder.write(report, std::move(files));
     return report;
+}
+
+void require_mapping(const Workload& workload, const Device& device) {
+    if (workload.runs_on(device.kind())) return;
+    throw Error(fmt::format("{} has no mapping onto {}; it runs on {}.", workload.name, device.name(),
+                            fmt::join(workload.devices(), ", ")));
+}
+
+Settings default_settings(const Workload& workload) {
+    std::vector<const Parameter*> parameters(workload.settings.size());
+    std::ranges::transform(workload.settings, parameters.begin(), &Workload::Setting::parameter);
+    return {workload.name, parameters};
+}
+
+const Parameter* parameter_on(const Device& device, const Workload& workload, const std::string& name) {
+    for (const auto& [parameter, only_on] : workload.settings) {
+        if (parameter->name == name && (!only_on || applies(*only_on, device.kind()))) return parameter;
+    }
+    for (const Settings::Entry& constant : device.constants().entries()) {
+        if (device_prefix + constant.parameter->name == name) return constant.parameter;
+    }
+    return nullptr;
+}
+
+void require_plain_file(const fs::path& file) {
+    if (access(file.c_str(), R_OK) != 0)
+        throw Error(fmt::format("cannot read {}: {}.", file.string(), std::strerror(errno)));
+    if (std::error_code ignored; !fs::is_regular_file(file, ignored))
+        throw Error(
+            fmt::format("cannot read {}: each run reads it, so it has to be a plain file.", file.string()));
 }
 
 void assign(Settings& settings, Device& device, const std::string& assignment) {

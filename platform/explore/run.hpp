@@ -12,6 +12,7 @@
 namespace slicebank {
 
 class Device;
+struct Workload;
 
 /// A run in the user's words.
 struct RunRequest {
@@ -27,6 +28,17 @@ struct RunRequest {
 
 /// Runs a workload in this process and writes its files.
 Report run_workload(const RunRequest& request);
+
+/// Throws an Error that names the devices that it runs on, unless this is one.
+void require_mapping(const Workload& workload, const Device& device);
+
+Settings default_settings(const Workload& workload);
+
+/// The setting or "device." constant of that name. Null if there is none that acts on this device.
+const Parameter* parameter_on(const Device& device, const Workload& workload, const std::string& name);
+
+/// Throws an Error unless it can be read, and by one worker after another, which a pipe cannot.
+void require_plain_file(const std::filesystem::path& file);
 
 /// Applies NAME=VALUE or device.NAME=VALUE.
 void assign(Settings& settings, Device& device, const std::string& assignment);

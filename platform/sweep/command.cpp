@@ -1,7 +1,5 @@
 #include "slicebank/sweep/command.hpp"
 
-#include <algorithm>
-#include <set>
 #include <unordered_set>
 
 #include <fmt/core.h>
@@ -43,41 +41,6 @@ std::vector<const Job*> unfinished(std::span<const Job> jobs, const Journal& jou
     return left;
 }
 
-/// On each device: the first and the last point, and the first with each value that is no number. Between
-/// them they have every figure that the study has, since it is ports and modes that bring figures of their
-/// own.
-std::vector<Job> scouts_of(const Plan& plan, std::span<const Job> jobs) {
-    std::set<std::string> seen;
-    std::vector<Job> scouts;
-    for (std::size_t at = 0; at < jobs.size(); ++at) {
-        const auto& [target, values] = plan.points[at];
-        const std::size_t seen_before = seen.size();
-        seen.insert(std::to_string(target));
-        for (std::size_t axis = 0; axis < values.size(); ++axis) {
-            if (!number_in(values[axis])) seen.insert(fmt::format("{} {} {}", target, axis, values[axis]));
-        }
-        if (seen.size() > seen_before || at + 1 == jobs.size() || plan.points[at + 1].target != target)
-            scouts.push_back(jobs[at]);
-    }
-    return scouts;
-}
-
-/// Only a run tells the names of a workload's results, and a slip in one should not show after hours.
-void check_goals(const Plan& plan, std::span<const Goal> goals, std::span<const Job> scouts,
-                 const Journal& journal) {
-    std::set<std::string> figures;
-    for (const Job& job : scouts) {
-        const Record record = journal.record(job.key);
-        if (record.figures.empty()) return;  // it might have had the figure
-        for (const auto& [name, value] : record.figures) {
-            if (number_in(value)) figures.insert(name);
-        }
-    }
-    for (const Goal& goal : goals) {
-        if (!goal.is_certain) require_figure(plan, goal, std::vector(figures.begin(), figures.end()));
-    }
-}
-
 }  // namespace
 
 std::string run_study(const Request& request) {
@@ -115,11 +78,6 @@ std::string run_study(const Request& request) {
     if (cluster) {
         cluster->carry_out(order, unfinished(jobs, journal), folder.state(), journal, show);
     } else {
-        if (!std::ranges::all_of(goals, &Goal::is_certain)) {
-            const std::vector<Job> scouts = scouts_of(plan, jobs);
-            carry_out(order, unfinished(scouts, journal), at_once, journal, show);
-            check_goals(plan, goals, scouts, journal);
-        }
         carry_out(order, unfinished(jobs, journal), at_once, journal, show);
     }
 

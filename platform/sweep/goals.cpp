@@ -5,34 +5,21 @@
 
 #include <fmt/core.h>
 
-#include "slicebank/workloads/workload.hpp"
+#include "slicebank/sweep/table.hpp"
 
 namespace slicebank::sweep {
 namespace {
 
-/// What `list` shows. A program runs on the GPU that every workload with kernels has.
-std::vector<std::string> declared_figures(const Plan& plan) {
-    std::vector<std::string> figures;
-    find_workload(plan.program_file ? "transpose" : plan.study.workload)
-        .show_design([&](const Design& design) {
-            for (const auto& [counter, count] : design.counts())
-                figures.push_back(fmt::format("counters.{}", counter.name));
-        });
-    return figures;
-}
-
 Goal goal_named(const Plan& plan, const std::string& name, bool is_maximized) {
-    std::vector<std::string> known{"seconds", "cycles", "power.joules", "power.watts"};
-    known.insert(known.end(), plan.swept.begin(), plan.swept.end());
-    Goal goal{name, is_maximized};
-    if (std::ranges::count(known, name) != 0) return goal;
-    for (const char* group : {"results.", "resources.", "power.parts."}) {
-        if (name.starts_with(group)) return {name, is_maximized, true, false};
+    std::vector<std::string> known = plan.figures;
+    for (std::size_t axis = 0; axis < plan.swept.size(); ++axis) {
+        const auto has_number = [&](const Plan::Point& point) {
+            return number_in(point.values[axis]).has_value();
+        };
+        if (std::ranges::any_of(plan.points, has_number)) known.push_back(plan.swept[axis]);
     }
-    const std::vector<std::string> counters = declared_figures(plan);
-    known.insert(known.end(), counters.begin(), counters.end());
-    if (const std::string whole = fmt::format("counters.{}", name); std::ranges::count(counters, whole) != 0)
-        goal.figure = whole;
+    const std::string counter = fmt::format("counters.{}", name);
+    Goal goal{std::ranges::count(known, counter) != 0 ? counter : name, is_maximized};
     require_figure(plan, goal, known);
     return goal;
 }

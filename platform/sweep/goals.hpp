@@ -15,8 +15,6 @@ struct Goal {
     bool is_maximized;
     /// Or else it is a default, which goes if no point has it.
     bool is_named = true;
-    /// Or else only a run can tell whether there is such a figure.
-    bool is_certain = true;
 };
 
 /// Throws an Error for a name that no report of this study can have.

@@ -43,10 +43,6 @@ public:
         require_unchanged(order_, digests_);
         Journal::Entry entry{
             job.key, {}, order_.time_limit.value_or(0), record_of(result, order_.time_limit)};
-        // No point can do without the input, so that is the study's fault.
-        if (!order_.input.empty() &&
-            entry.record.status.starts_with(fmt::format("failed: cannot read {}", order_.input)))
-            throw Error(cause_of_failure(result));
         const std::vector<Stamp> before = std::move(stamps_.extract(job.key).mapped());
         const std::vector<Stamp> after = stamps();
         for (std::size_t at = 0; at < after.size(); ++at) {
@@ -73,7 +69,7 @@ private:
 
 Order order_of(const Plan& plan) {
     const Study& study = plan.study;
-    Order order{plan.folder, study.time_limit, study.input.value_or(""), {}, {}};
+    Order order{plan.folder, study.time_limit, {}, {}};
     std::vector<std::string> files = common_sources(plan);
     for (const Plan::Target& target : plan.targets) files.push_back(target.file);
     Digests digests;

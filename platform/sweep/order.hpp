@@ -26,8 +26,6 @@ struct Order {
     /// Absolute. The jobs run there, and other paths start there.
     std::filesystem::path folder;
     std::optional<double> time_limit;
-    /// Empty for none.
-    std::string input;
     /// The files that went into the keys, as they were then.
     std::map<std::string, Digest> sources;
     /// Those that a program's arguments may name. Only running it tells whether it reads or writes them.

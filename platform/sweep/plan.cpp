@@ -7,32 +7,46 @@
 
 #include "slicebank/cudart/command.hpp"
 #include "slicebank/cudart/program_file.hpp"
+#include "slicebank/devices/gpu.hpp"
+#include "slicebank/devices/zynq.hpp"
+#include "slicebank/explore/run.hpp"
 #include "slicebank/io/input_file.hpp"
 #include "slicebank/report/layout.hpp"
-#include "slicebank/sweep/sources.hpp"
+#include "slicebank/sweep/figures.hpp"
 #include "slicebank/sweep/space.hpp"
-#include "slicebank/workloads/on_ports.hpp"
+#include "slicebank/workloads/on_gpu.hpp"
 #include "slicebank/workloads/workload.hpp"
 
 namespace slicebank::sweep {
 namespace {
 
+/// Of a longer range, these first values and the last stand for all, until its points are made.
+constexpr std::uint64_t checked_range_start = 100;
+
+/// So many combinations of the other settings are tried with a value, before it counts as impossible.
+constexpr std::size_t tried_combinations = 1000;
+
+std::uint64_t next_to_check(const Values& values, std::uint64_t index) {
+    return values.is_range() && index + 1 == checked_range_start ? std::max(index + 1, values.size() - 1)
+                                                                 : index + 1;
+}
+
 /// A user's program, described as far as a plan needs.
 Workload program_as_workload() {
-    Workload program{.name = "cuda", .default_device = cudart::default_device};
+    Workload program{.name = "cuda",
+                     .default_device = cudart::default_device,
+                     .show_design = [](const auto& inspect) { show_gpu_design("cuda", inspect); },
+                     .results = {{.names = {"launches", "exit_status"}}}};
     for (const Parameter* parameter : cudart::settings()) program.settings.push_back({parameter});
     return program;
 }
 
-/// Null if the setting does not apply to the device.
-const Parameter* parameter_on(const Device& device, const Workload& workload, const std::string& name) {
-    for (const auto& [parameter, only_on] : workload.settings) {
-        if (parameter->name == name && (!only_on || applies(*only_on, device.kind()))) return parameter;
-    }
-    for (const Settings::Entry& constant : device.constants().entries()) {
-        if (device_prefix + constant.parameter->name == name) return constant.parameter;
-    }
-    return nullptr;
+/// Builds the models that refuse some values of their constants.
+void check_constants(const Device& device) {
+    if (device.kind() == DeviceKind::zynq) const memory::Ddr ddr(zynq_device::config(device).ddr);
+    if (device.kind() != DeviceKind::gpu) return;
+    const gpu::Config config = gpu_device::config(device);
+    const gpu::SharedBanks banks(config.banks, config.bank_timing);
 }
 
 class Planner {
@@ -45,12 +59,15 @@ public:
         if (study.devices.empty()) study.devices = {workload_.default_device};
         for (const std::string& name : study.devices)
             study.blame(study.line_of("devices"), [&] { add_device(name); });
-        if (study.input) study.blame(study.line_of("input"), [&] { require_file(*study.input); });
+        if (study.input) study.blame(study.line_of("input"), [&] { require_plain_file(*study.input); });
         for (const std::string& file : study.depends)
-            study.blame(study.line_of("depends"), [&] { require_file(file); });
+            study.blame(study.line_of("depends"), [&] { require_plain_file(file); });
         for (const Study::Setting& setting : study.settings)
             study.blame(setting.line, [&] { add_setting(setting); });
         for (const Place& place : places()) add_point(place);
+        check_combinations();
+        if (study.input) study.blame(study.line_of("input"), [&] { check_input(*study.input); });
+        plan_.figures = possible_figures(workload_, devices_);
         return std::move(plan_);
     }
 
@@ -76,13 +93,10 @@ private:
         const Device& device = devices_.emplace_back(Device::load(name));
         if (plan_.program_file && device.kind() != DeviceKind::gpu)
             throw Error(fmt::format("a program needs a simulated GPU, and {} is none.", device.name()));
-        if (!plan_.program_file && !workload_.runs_on(device.kind())) {
-            throw Error(fmt::format("{} has no mapping onto {}; it runs on {}.", workload_.name,
-                                    device.name(), fmt::join(workload_.devices(), ", ")));
-        }
+        if (!plan_.program_file) require_mapping(workload_, device);
         if (std::ranges::count(devices_, device.name(), &Device::name) > 1)
             throw Error(fmt::format("{} is given twice.", in_quotes(device.name())));
-        require_file(device.file());
+        require_plain_file(device.file());
         plan_.targets.push_back({device.name(), device.file(), is_native(device.kind()), {}});
     }
 
@@ -120,14 +134,10 @@ private:
         if (setting.is_joined && !std::holds_alternative<Parameter::Text>(parameter.domain))
             throw Error(
                 fmt::format("{} takes one value at a time; a plain list goes under [sweep].", setting.name));
-        // The rest of a long range is checked as its points are made.
-        constexpr std::uint64_t range_start = 100;
-        const std::uint64_t size = setting.values.size();
         std::set<std::string> seen;
-        for (std::uint64_t index = 0; index < size; ++index) {
-            if (setting.values.is_range() && index == range_start) index = size - 1;
+        for (std::uint64_t index = 0; index < setting.values.size();
+             index = next_to_check(setting.values, index)) {
             const std::string value = parsed(axis, device, index);
-            on_ports::check_value(parameter, parameter.parse(value), devices_[device]);
             if (!seen.insert(value).second)
                 throw Error(fmt::format("{} has the value {} twice.", setting.name, in_quotes(value)));
         }
@@ -160,13 +170,18 @@ private:
         axes_.push_back(std::move(axis));
     }
 
-    std::vector<Place> places() {
-        const Study& study = plan_.study;
+    std::vector<Grid> all_grids() const {
         std::vector<Grid> grids(devices_.size());
         for (std::size_t device = 0; device < grids.size(); ++device) {
             for (const Axis& axis : axes_)
                 grids[device].push_back(axis.parameters[device] != nullptr ? axis.setting->values.size() : 1);
         }
+        return grids;
+    }
+
+    std::vector<Place> places() {
+        const Study& study = plan_.study;
+        const std::vector<Grid> grids = all_grids();
         const long double size = size_of(grids);
         const std::string count =
             size < 1e19L ? with_separators(static_cast<std::uint64_t>(size)) : fmt::format("{:.3g}", size);
@@ -190,6 +205,79 @@ private:
             plan_.study.blame(axes_[at].setting->line,
                               [&] { point.values[at] = parsed(axes_[at], place.grid, place.indices[at]); });
         }
+    }
+
+    /// Why a run would refuse these settings on this device, as far as that shows beforehand.
+    std::optional<std::string> refusal_of(const Place& place) const {
+        slicebank::Job job{devices_[place.grid], default_settings(workload_)};
+        try {
+            for (const std::string& assignment : plan_.targets[place.grid].assignments)
+                assign(job.settings, job.device, assignment);
+            for (std::size_t at = 0; at < axes_.size(); ++at) {
+                if (axes_[at].parameters[place.grid] == nullptr) continue;
+                assign(
+                    job.settings, job.device,
+                    fmt::format("{}={}", plan_.swept[at], parsed(axes_[at], place.grid, place.indices[at])));
+            }
+            check_constants(job.device);
+            workload_.check_settings(job);
+        } catch (const Error& refusal) {
+            return refusal.what();
+        }
+        return std::nullopt;
+    }
+
+    /// The first refusal, if all are refused. Else the place that passed comes first, since it often does
+    /// again.
+    std::optional<std::string> refusal_of_all(std::vector<Place>& places) const {
+        const auto passing =
+            std::ranges::find_if(places, [&](const Place& place) { return !refusal_of(place); });
+        if (passing == places.end()) return refusal_of(places.front());
+        std::iter_swap(places.begin(), passing);
+        return std::nullopt;
+    }
+
+    /// On the devices that the axis acts on, with its first value.
+    std::vector<Place> places_across(std::size_t axis) const {
+        std::vector<Grid> grids = all_grids();
+        std::vector<Place> places;
+        for (std::size_t device = 0; device < grids.size(); ++device) {
+            if (axes_[axis].parameters[device] == nullptr) continue;
+            grids[device][axis] = 1;
+            for (Place& place : sample_places({&grids[device], 1}, tried_combinations, 1))
+                places.push_back({device, std::move(place.indices)});
+        }
+        return places;
+    }
+
+    /// A value that only some devices or combinations refuse gives failed rows. One that all refuse is a
+    /// slip.
+    void check_combinations() const {
+        const Study& study = plan_.study;
+        std::vector<Place> any = sample_places(all_grids(), tried_combinations, 1);
+        if (const auto refusal = refusal_of_all(any)) {
+            throw error_at(study.file, study.line_of(study.lines.contains("set") ? "set" : "sweep"),
+                           fmt::format("no point can run: {}", *refusal));
+        }
+        for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+            const Study::Setting& setting = *axes_[axis].setting;
+            std::vector<Place> places = places_across(axis);
+            for (std::uint64_t index = 0; index < setting.values.size();
+                 index = next_to_check(setting.values, index)) {
+                for (Place& place : places) place.indices[axis] = index;
+                if (const auto refusal = refusal_of_all(places)) {
+                    throw error_at(study.file, setting.line,
+                                   fmt::format("no point can run with {} {}: {}", setting.name,
+                                               in_quotes(setting.values.at(index)), *refusal));
+                }
+            }
+        }
+    }
+
+    void check_input(const std::string& file) const {
+        if (!workload_.check_input)
+            throw Error(fmt::format("{} takes no input; leave it out.", workload_.name));
+        workload_.check_input(file);
     }
 
     Plan plan_;

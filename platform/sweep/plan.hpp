@@ -33,6 +33,8 @@ struct Plan {
     std::vector<Target> targets;
     std::vector<std::string> swept;
     std::vector<Point> points;
+    /// The numbers that its reports can have, by their dotted paths.
+    std::vector<std::string> figures;
     std::vector<std::string> notes;
 
     /// Those of slicebank that run the point, in `folder`.

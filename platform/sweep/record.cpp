@@ -13,8 +13,7 @@ namespace slicebank::sweep {
 namespace {
 
 constexpr std::size_t longest_text = 500;
-constexpr std::array figure_keys{"cycles", "seconds",   "fits",    "misfits",
-                                 "power",  "resources", "results", "counters"};
+constexpr std::array figure_keys{"cycles", "seconds", "fits", "power", "resources", "results", "counters"};
 
 /// Short, on one line, and in UTF-8.
 std::string tidy(const std::string& text) {
@@ -24,26 +23,20 @@ std::string tidy(const std::string& text) {
     return Json::parse(dump(line)).get<std::string>();
 }
 
-/// Leaves out lists, but for the reasons of a misfit.
-void collect(Record& record, const Json& report) {
-    std::vector<std::pair<std::string, const Json*>> pending;
+Record::Figures figures_in(const Json& report) {
+    Record::Figures figures;
+    const auto add = [&](const std::string& path, const Json& value) {
+        if (path.starts_with("power.windows.")) return;
+        if (value.is_string()) figures.emplace_back(path, tidy(value.get<std::string>()));
+        if (value.is_number() || value.is_boolean()) figures.emplace_back(path, value.dump());
+    };
     for (const char* key : figure_keys) {
-        if (report.contains(key)) pending.emplace_back(key, &report[key]);
+        if (report.contains(key)) for_each_path(report[key], add, ListKeys::indices, key);
     }
-    while (!pending.empty()) {
-        const auto [path, value] = pending.back();
-        pending.pop_back();
-        if (value->is_object()) {
-            for (const auto& item : value->items())
-                pending.emplace_back(fmt::format("{}.{}", path, item.key()), &item.value());
-        } else if (path == "misfits") {
-            record.figures.emplace_back(path, tidy(fmt::format("{}", fmt::join(value->get<Lines>(), "; "))));
-        } else if (value->is_string()) {
-            record.figures.emplace_back(path, tidy(value->get<std::string>()));
-        } else if (value->is_number() || value->is_boolean()) {
-            record.figures.emplace_back(path, value->dump());
-        }
+    for (const auto& [key, between] : {std::pair("misfits", "; "), std::pair("notes", " ")}) {
+        if (report.contains(key)) add(key, fmt::format("{}", fmt::join(report[key].get<Lines>(), between)));
     }
+    return figures;
 }
 
 Record failure(Record::Ending ending, std::string_view kind, std::string_view reason) {
@@ -51,6 +44,10 @@ Record failure(Record::Ending ending, std::string_view kind, std::string_view re
 }
 
 }  // namespace
+
+Record::Figures figures_of(const Report& report) {
+    return figures_in(Json::parse(to_json(report)));
+}
 
 Record record_of(const WorkerResult& result, std::optional<double> time_limit) {
     using enum Record::Ending;
@@ -74,7 +71,7 @@ Record record_of(const WorkerResult& result, std::optional<double> time_limit) {
     // A program that stopped short has the figures of only some of its work.
     if (!mismatch.empty() && report.contains("program")) return failure(failed, "failed", mismatch);
     Record record = mismatch.empty() ? Record{ok, "ok"} : failure(failed, "mismatch", mismatch);
-    collect(record, report);
+    record.figures = figures_in(report);
     return record;
 }
 

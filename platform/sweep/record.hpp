@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "slicebank/explore/workers.hpp"
+#include "slicebank/report/report.hpp"
 
 namespace slicebank::sweep {
 
@@ -12,13 +13,16 @@ namespace slicebank::sweep {
 struct Record {
     /// From the least final to the most. A point that was killed from outside has not had its chance.
     enum class Ending { killed, timed_out, failed, ok };
+    /// A report's plain values by their dotted paths, with every digit.
+    using Figures = std::vector<std::pair<std::string, std::string>>;
 
     Ending ending;
     /// "ok", or the kind of failure and its reason.
     std::string status;
-    /// The report's plain values by their dotted paths, with every digit.
-    std::vector<std::pair<std::string, std::string>> figures = {};
+    Figures figures = {};
 };
+
+Record::Figures figures_of(const Report& report);
 
 /// Of a worker that was asked for JSON. No text in it holds a control character.
 Record record_of(const WorkerResult& result, std::optional<double> time_limit);

@@ -1,15 +1,10 @@
 #include "slicebank/sweep/sources.hpp"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <fstream>
 
 #include <fmt/core.h>
-
-#include "slicebank/core/error.hpp"
 
 namespace slicebank::sweep {
 
@@ -39,13 +34,6 @@ Digest Digests::of(const std::filesystem::path& file) {
         digest = digest_of({chunk.data(), static_cast<std::size_t>(stream.gcount())}, digest);
     }
     return digest;
-}
-
-void require_file(const std::filesystem::path& file) {
-    if (access(file.c_str(), R_OK) != 0)
-        throw Error(fmt::format("cannot read {}: {}.", file.string(), std::strerror(errno)));
-    if (stamp_of(file) == Stamp{})
-        throw Error(fmt::format("cannot read {}: a sweep needs a plain file.", file.string()));
 }
 
 }  // namespace slicebank::sweep

@@ -30,7 +30,4 @@ private:
     std::map<std::string, std::pair<Stamp, Digest>> known_;
 };
 
-/// Throws an Error unless it can be read, and again and again: a pipe cannot.
-void require_file(const std::filesystem::path& file);
-
 }  // namespace slicebank::sweep

@@ -14,8 +14,9 @@ namespace {
 using Role = SweepTable::Column::Role;
 
 /// Columns come in the order of these beginnings, and by name within each.
-constexpr std::array<std::string_view, 9> column_groups{
-    "cycles", "seconds", "power.joules", "fits", "misfits", "power.", "resources.", "results.", "counters."};
+constexpr std::array<std::string_view, 10> column_groups{"cycles",    "seconds", "power.joules", "fits",
+                                                         "misfits",   "power.",  "resources.",   "results.",
+                                                         "counters.", "notes"};
 
 bool stands_before(const std::string& first, const std::string& second) {
     const auto group = [](const std::string& name) {
@@ -129,6 +130,13 @@ SweepTable tabulate(const Plan& plan, std::vector<Goal> goals, std::span<const J
     for (const Goal& goal : goals)
         (goal.is_maximized ? table.maximized : table.minimized).push_back(goal.figure);
     mark_front(table, goals);
+    const std::size_t basis = column_named(table, "power.basis");
+    const auto is_assumed = [&](const SweepTable::Point& point) {
+        return point.cells[basis] == name_of(Basis::assumed);
+    };
+    if (basis < table.columns.size() && std::ranges::any_of(table.points, is_assumed))
+        table.notes.emplace_back(
+            "Power and energy rest on assumed coefficients. Take them as good to a factor of 2 or 3.");
     for (const Plan::Target& target : plan.targets) {
         if (target.is_native)
             table.notes.push_back(fmt::format(

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "slicebank/explore/run.hpp"
 #include "slicebank/sweep/command.hpp"
 
 namespace slicebank::sweep {
@@ -26,13 +27,13 @@ std::vector<std::string> take_words(std::istream& stream) {
 }
 
 std::pair<Order, std::vector<Job>> read_order(const std::filesystem::path& file, std::size_t task) {
-    require_file(file);
+    require_plain_file(file);
     std::ifstream stream(file, std::ios::binary);
     Order order;
     double time_limit = 0;
     std::size_t tasks = 0;
     std::size_t count = 0;
-    stream >> order.folder >> std::quoted(order.input) >> time_limit >> tasks >> count;
+    stream >> order.folder >> time_limit >> tasks >> count;
     if (time_limit > 0) order.time_limit = time_limit;
     order.named_files = take_words(stream);
     for (const std::string& source : take_words(stream)) stream >> order.sources[source];
@@ -52,8 +53,7 @@ std::pair<Order, std::vector<Job>> read_order(const std::filesystem::path& file,
 void write_order(const std::filesystem::path& file, const Order& order, std::span<const Job* const> jobs,
                  std::size_t tasks) {
     std::ostringstream text;
-    text << order.folder << ' ' << std::quoted(order.input)
-         << fmt::format(" {} {} {}\n", order.time_limit.value_or(0), tasks, jobs.size());
+    text << order.folder << fmt::format(" {} {} {}\n", order.time_limit.value_or(0), tasks, jobs.size());
     put_words(text, order.named_files);
     std::vector<std::string> sources;
     sources.reserve(order.sources.size());
@@ -77,7 +77,7 @@ void run_task(const std::filesystem::path& file, std::size_t task, std::size_t c
         if (!journal.is_finished(job.key)) left.push_back(&job);
     }
     // The order goes when another sweep takes the folder, should this task have outlived its own.
-    carry_out(order, left, cores, journal, [&] { require_file(file); });
+    carry_out(order, left, cores, journal, [&] { require_plain_file(file); });
 }
 
 }  // namespace slicebank::sweep

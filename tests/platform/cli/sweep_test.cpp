@@ -1,5 +1,7 @@
 #include "sweep.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 namespace slicebank::test {
@@ -174,7 +176,7 @@ TEST_F(Study, IsCheckedWholeBeforeAnythingIsMade) {
         {R"("ultra96", "zcu102")", "", "study.toml:2: devices is empty"},
         {R"("ultra96", "zcu102")", "'host'", "study.toml:8: bus_bytes has no effect on host"},
         {"in.pgm", "lost.pgm", "study.toml:3: cannot read lost.pgm"},
-        {"in.pgm", "/dev/null", "study.toml:3: cannot read /dev/null: a sweep needs a plain file"},
+        {"in.pgm", "/dev/null", "study.toml:3: cannot read /dev/null: each run reads it"},
         {"in.pgm", "C:\\photos\\in.pgm", "Write a path with /"},
         {"power.joules", "power.jules",
          "study.toml:4: these points have no number 'power.jules' to minimize; did you mean 'power.joules'?"},
@@ -192,8 +194,20 @@ TEST_F(Study, IsCheckedWholeBeforeAnythingIsMade) {
         {"device.clock", "clock", "did you mean 'device.clock_mhz'?"},
         {"[1, 4, 16]", "[1, 4, 17]", "study.toml:8: bus_bytes must be a whole number from 1 to 16, not '17'"},
         {"[1, 4, 16]", "[1, 4, 4.0]", "study.toml:8: bus_bytes has the value '4' twice"},
-        {"[1, 4, 16]", "[1, 4, 3]", "study.toml:8: bus_bytes must be 1, 2, 4, 8 or 16, not 3"},
-        {"threshold = 128", "ports = ['hp0', 'hp9']", "study.toml:6: ultra96 has no port 'hp9'"},
+        {"[1, 4, 16]", "[1, 4, 3]",
+         "study.toml:8: no point can run with bus_bytes '3': bus_bytes must be 1, 2, 4, 8 or 16"},
+        {"threshold = 128", "ports = ['hp0', 'hp9']",
+         "study.toml:5: no point can run: ultra96 has no port 'hp9'"},
+        {R"("ultra96", "zcu102")", "'zynq7020'", "study.toml:8: no point can run with bus_bytes '16'"},
+        {"threshold = 128", "burst_bytes = 8",
+         "study.toml:8: no point can run with bus_bytes '16': burst_bytes"},
+        {"threshold = 128", "device.ddr_row_bytes = 1000", "no point can run: ddr_row_bytes must be"},
+        {"in.pgm", "study.toml", "study.toml:3: cannot read study.toml"},
+        {"power.joules", "results.pixel", "did you mean 'results.pixels'?"},
+        {"power.joules", "resources.flipflops", "did you mean 'resources.flip_flops'?"},
+        {"power.joules", "power.parts.dddr", "did you mean 'power.parts.ddr'?"},
+        {"power.joules", "shared.excessive", "have no number 'shared.excessive'"},
+        {"power.joules", "results.limit", "have no number 'results.limit'"},
         {"[1, 4, 16]", "[]", "study.toml:8: 'bus_bytes' has no values"},
         {"[1, 4, 16]", "{from = 1, to = 4, step = 0}", "a step of 0 never gets from 1 to 4"},
         {"[1, 4, 16]", "{from = 4, to = 1}", "a step of 1 never gets from 4 to 1"},
@@ -211,18 +225,67 @@ TEST_F(Study, IsCheckedWholeBeforeAnythingIsMade) {
                    "study.toml:2: a program needs a simulated GPU");
 }
 
-TEST_F(Study, StopsEarlyForWhatOnlyARunCanTell) {
-    const Finished misspelt = slicebank(study(replaced(small_study, "power.joules", "results.pixel")));
-    EXPECT_EQ(misspelt.status, 2);
-    EXPECT_THAT(misspelt.err, HasSubstr("did you mean 'results.pixels'?"));
-    EXPECT_THAT(slicebank(study(small_study)).err, HasSubstr("4 of 12 points are done"));
+TEST_F(Study, EachWorkloadChecksItsOwnInputAndSettings) {
+    folder.write("team/words.txt", "neither an image,\nnor targets, nor equations\n");
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"workload = 'traffic'\ninput = 'in.pgm'", "study.toml:2: traffic takes no input"},
+        {"workload = 'traffic'\nminimize = 'ports'\nsweep.ports = ['hp0', 'hp1']", "no number 'ports'"},
+        {"workload = 'hough'\ndevices = 'host'\nminimize = 'power.joules'", "no number 'power.joules'"},
+        {"workload = 'hough'\nminimize = 'results.blocks_per_angle'", "no number 'results.blocks_per_angle'"},
+        {"workload = 'hough'\ndevices = 'gtx680'\nsweep.device.bank_bytes = [4, 5]", "cannot be 5 bytes"},
+        {"workload = 'lines'\nsweep.ports = ['hp0', 'hp0,hp1']", "through one port"},
+        {"workload = 'lines'\nsweep.thinning = [4, 200]", "thinning is at most 128"},
+        {"program = 'true'\nminimize = 'results.lunches'", "did you mean 'results.launches'?"}};
+    for (const auto& [text, cause] : cases) expect_refusal(study(text), cause);
+    for (const char* workload : {"hough", "edges", "lines", "dct", "kinematics", "datapath"})
+        expect_refusal(study(fmt::format("workload = '{}'\ninput = 'words.txt'", workload)),
+                       "study.toml:2: ");
+}
 
-    const std::string earlier = read("out/results.csv");
-    folder.write("team/in.pgm", "no image");
-    const Finished unreadable = slicebank(study(small_study));
-    EXPECT_EQ(unreadable.status, 2);
-    EXPECT_THAT(unreadable.err, HasSubstr("cannot read in.pgm"));
-    EXPECT_EQ(read("out/results.csv"), earlier);
+TEST_F(Study, AValueThatSomePointCanTakeIsNoSlipHoweverItIsSampled) {
+    const std::string space = "\ndevices = ['zynq7020', 'ultra96']\n" + traffic_study + "bus_bytes = [4, 16]";
+    results_of(study(space));
+    EXPECT_THAT(column("status"), ElementsAre("ok", StartsWith("failed: bus_bytes is 16"), "ok", "ok"));
+    for (int seed = 0; seed < 8; ++seed)
+        results_of(study(fmt::format("sample = 1\nseed = {}{}", seed, space)));
+}
+
+// The aims are checked in their order, so the refusal of the last shows that the others were known
+// beforehand.
+TEST_F(Study, AnyNumberOfAnyWorkloadCanBeAnAim) {
+    draw("team/in.pgm", 16, 16);
+    const std::string all = "devices = ['virtex6', 'ultra96', 'gtx280', 'host'";
+    const std::string pictured = "]\ninput = 'in.pgm'";
+    const std::map<std::string, std::string> studies{
+        {"hough", all + pictured},
+        {"threshold", all + pictured},
+        {"edges", all + pictured},
+        {"lines", all + pictured},
+        {"dct", all + ", 'sequent'" + pictured},
+        {"kinematics", all + "]\nset.points = 50"},
+        {"datapath", "devices = ['virtex6', 'ultra96']\nset.points = 50"},
+        {"traffic", "devices = 'zcu102'\nset = {bytes = 64, ports = 'hp1,hpc1'}"},
+        {"transpose", "set.tiles = 1"}};
+    const Json listing = Json::parse(slicebank({"list", "--json"}).out);
+    for (const Json& workload : listing.at("workloads")) {
+        const std::string name = workload.at("name");
+        const std::string text = fmt::format("workload = '{}'\n{}\n", name, studies.at(name));
+        results_of(study(text));
+        EXPECT_THAT(column("status"), Each("ok"));
+        std::set<std::string> aims;
+        for (const CsvRow& row : rows()) {
+            for (const auto& [figure, cell] : row) {
+                if (Json::parse(cell, nullptr, false).is_number()) aims.insert(figure);
+            }
+        }
+        expect_refusal(study(fmt::format("{}minimize = ['{}', 'last']", text, fmt::join(aims, "', '"))),
+                       "no number 'last'");
+    }
+}
+
+TEST_F(Study, KeepsTheCaveatsOfItsRuns) {
+    EXPECT_THAT(slicebank(study(traffic_study)).out, HasSubstr("rest on assumed coefficients"));
+    EXPECT_THAT(column("notes"), ElementsAre(HasSubstr("too short for a steady rate")));
 }
 
 TEST_F(Study, AChangedInputDeviceOrVersionIsNeverServedFromOldResults) {
@@ -260,7 +323,8 @@ TEST_F(Study, KeepsTheOtherFilesOfItsFolder) {
     folder.write("out/notes.txt", "mine");
     folder.write("out/results.csv", "a,b\n1,2\n");
     expect_refusal(study(small_study), "is not from a sweep and would be lost");
-    expect_refusal(study(replaced(small_study, "in.pgm", "../out/results.csv")), "would overwrite");
+    expect_refusal(study(replaced(small_study, "[set]", "depends = '../out/results.csv'\n[set]")),
+                   "would overwrite");
     std::filesystem::remove(folder / "out/results.csv");
     const std::string results = results_of(study(small_study));
     std::filesystem::remove_all(folder / "out/.sweep");
