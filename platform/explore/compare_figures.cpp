@@ -40,10 +40,11 @@ std::string limit_of(const Json& counters, DeviceKind kind) {
     return applies(DeviceKind::fpga, kind) ? "logic" : largest_of(counters, "cpu.");
 }
 
-/// A resource's capacity is the device's constant of that name.
+/// A resource's capacity is the device's constant of that name, or of that name after "installed_".
 std::optional<std::uint64_t> capacity_of(const Device& device, const std::string& resource) {
     for (const Settings::Entry& constant : device.constants().entries()) {
-        if (constant.parameter->name != resource || !constant.value) continue;
+        const std::string& name = constant.parameter->name;
+        if (!constant.value || (name != resource && name != fmt::format("installed_{}", resource))) continue;
         if (const auto* amount = std::get_if<std::int64_t>(&*constant.value)) return *amount;
     }
     return std::nullopt;
@@ -80,7 +81,7 @@ CompareTable::Run figures_of(const Json& report, const Device& device) {
                           .limit = results.value("limit", limit_of(report.at("counters"), device.kind())),
                           .misfits = report.value("misfits", Sentences{}),
                           .notes = report.value("notes", Sentences{})};
-    run.throughput = throughput_of(results, run.seconds);
+    run.throughput = throughput_of(results, run.seconds / report.at("settings").value("frames", 1.0));
     if (mapping_for(device.kind()) == DeviceKind::gpu)
         run.notes.emplace_back("Copies to and from the card are not counted.");
     if (report.contains("cycles")) run.cycles = report["cycles"].get<std::uint64_t>();

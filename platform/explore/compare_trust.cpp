@@ -14,6 +14,7 @@ namespace {
 using Trust = CompareTable::Trust;
 
 /// For each device, the label of "time" and perhaps of "power", and the "topic" of `validate` that has them.
+/// Tests hold each label against the rows that "time_rows" or "power_rows" matches.
 Json outside_figures(const std::string& workload) {
     return Json::parse(read_file(data_folder() / "traces" / "trust.json", 1)).value(workload, Json::object());
 }
@@ -28,8 +29,8 @@ bool has_constant(const Device& device, Test test) {
 std::optional<Trust> validated(const Json& figures, const std::string& figure) {
     if (!figures.contains(figure)) return std::nullopt;
     const auto label = figures[figure].get<std::string>();
-    const char* meaning =
-        label == "calibrated" ? "went into the model" : "played no part in the model, which may miss them";
+    const char* meaning = label == "calibrated" ? "went into the model, some or all"
+                                                : "played no part in the model, which may miss them";
     return Trust{label, fmt::format("outside figures for the {} {}. See 'slicebank validate {}'.", figure,
                                     meaning, figures.at("topic").get<std::string>())};
 }
@@ -77,15 +78,12 @@ void add_trust(CompareTable::Run& run, const std::string& workload, const Device
     const Json figures =
         is_altered ? Json::object() : outside_figures(workload).value(device.name(), Json::object());
     run.power_trust = validated(figures, "power").value_or(run.power_trust);
-    if (device.kind() == DeviceKind::fpga) {
+    const std::optional<Trust> outside = validated(figures, "time");
+    run.time_trust = run.cycles_trust = outside.value_or(approximate_timing(device, is_altered));
+    if (device.kind() == DeviceKind::fpga)
         run.cycles_trust = {"exact", "the cycles are counted on cycle-exact models of the primitives."};
-        run.time_trust =
-            validated(figures, "time")
-                .value_or(Trust{"assumed", "the clock is a setting, as timing closure is not modelled."});
-    } else {
-        run.time_trust = run.cycles_trust =
-            validated(figures, "time").value_or(approximate_timing(device, is_altered));
-    }
+    if (applies(DeviceKind::fpga, device.kind()) && !outside)
+        run.time_trust = {"assumed", "the clock is a setting, as timing closure is not modelled."};
 
     if (run.resources.empty()) return;
     if (device.kind() == DeviceKind::gpu) {

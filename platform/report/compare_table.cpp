@@ -1,6 +1,7 @@
 #include "slicebank/report/compare_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -102,12 +103,19 @@ Json figure_bars(const CompareTable& table, std::string_view title, std::string_
         if (const std::optional<double> value = run.*figure; value > 0)
             values.emplace_back(*value, run.device);
     }
-    Json view{{"title", title}};
+    if (values.empty()) return Json::object();
+    const double least = std::ranges::min(values).first;
+    const double span = std::ranges::max(values).first / least;
+    // On a linear scale, all bars but one would vanish.
+    const bool is_logarithmic = span > 100;
+    const auto length = [&](double times) { return is_logarithmic ? std::log(3 * times) : times; };
+    Json view{{"title", title}, {"is_logarithmic", is_logarithmic}};
     for (const auto& [value, device] : values) {
-        const double times = value / std::ranges::min(values).first;
-        const std::string text =
-            fmt::format("{} · {:.{}f} ×", figure_text(value, unit), times, times < 10 ? 1 : 0);
-        view["bars"].push_back(bar_view(device, text, value / std::ranges::max(values).first));
+        const double times = value / least;
+        const std::string ratio =
+            times < 10 ? fmt::format("{:.1f}", times) : with_separators(std::lround(times));
+        view["bars"].push_back(bar_view(device, fmt::format("{} · {} ×", figure_text(value, unit), ratio),
+                                        length(times) / length(span)));
     }
     return view;
 }

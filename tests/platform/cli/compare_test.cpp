@@ -62,6 +62,21 @@ TEST_F(Compare, PrintsFiguresLimitsAndTrustInEightyColumns) {
     for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
 }
 
+TEST_F(Compare, ThroughputCountsEveryFrame) {
+    const Finished run = compare({"--on", "virtex6", "--set", "output=paper", "--set", "frames=3"});
+    EXPECT_THAT(run.out, testing::ContainsRegex("virtex6 +2.028 us +102.1 Mpoint/s"));
+}
+
+TEST_F(Compare, SetsTheSequentBesideAZynq) {
+    const Finished run =
+        slicebank({"compare", "dct", "--on", "sequent,zynq7020", "--set", "n=8", "--out", "out"});
+    for (const char* line : {"sequent .* [0-9.]+ pixel/s", "7 of 30 processors",
+                             "sequent +calibrated +calibrated", "zynq7020 +calibrated +assumed"})
+        EXPECT_THAT(run.out, testing::ContainsRegex(line));
+    EXPECT_THAT(read("out/report.html"),
+                testing::AllOf(HasSubstr("log scale"), Not(HasSubstr("width: 0.00%"))));
+}
+
 TEST_F(Compare, AChangedDeviceLosesItsLabelsAndOneThatDoesNotFitCannotWin) {
     const Finished run = compare({"--on", "virtex6,gtx680", "--set", "device.clock_mhz=2000"});
     EXPECT_EQ(run.status, 0);
