@@ -140,7 +140,11 @@ Json stall_bars(const Report& report) {
     if (stalls.empty()) return {{"caption", "No stall was counted."}};
 
     std::ranges::stable_sort(stalls, std::greater{}, [](const auto& entry) { return entry.second; });
-    const auto whole = static_cast<double>(std::max(*report.cycles, stalls.front().second));
+    std::uint64_t all_cycles = *report.cycles;
+    for (const Report::Use& use : report.resources) {
+        if (use.resource.name == "processors") all_cycles *= use.used;
+    }
+    const auto whole = static_cast<double>(std::max(all_cycles, stalls.front().second));
     Json view{{"caption", "Cycles, summed over ports or processors. Reasons can overlap."}};
     for (const auto& [counter, cycles] : stalls)
         view["bars"].push_back(bar_view(counter.name, with_separators(cycles),

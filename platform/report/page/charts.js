@@ -28,7 +28,7 @@ const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 
 function numberAxis(title, unit, isLog = false) {
   const thinTicks = (axis) => {
     const marks = axis.max / axis.min > 1e3 ? "1" : "125";
-    const kept = axis.ticks.filter(({ value }) => new RegExp(`^[${marks}]\\.0e`).test(value.toExponential(1)));
+    const kept = axis.ticks.filter(({ value }) => new RegExp(`^[${marks}]\\.0+e`).test(value.toExponential(4)));
     if (kept.length > 2) axis.ticks = kept;
   };
   return {

@@ -65,6 +65,7 @@ const settingsText = (point) =>
 function choose(point) {
   const results = headline.filter((aim) => aim.cell(point)).map((aim) => `${aim.name} ${aim.text(point)}`);
   byId("chosen-settings").replaceChildren(element("b", {}, settingsText(point).join(" · ")), results.join(" · "));
+  byId("chosen-notes").textContent = named("notes")?.cell(point) ?? "";
   byId("chosen-command").textContent = point.command;
 }
 

@@ -8,8 +8,11 @@ function effectOf(setting, figure, members) {
     return { label, median, span: [values[0], values.at(-1)] };
   });
   const [least, most] = extent(groups.map((group) => group.median));
-  const size = least > 0 ? `${(most / least).toFixed(2)} ×` : `by ${figureText(most - least, figure.unit)}`;
-  return { setting, groups, spread: most - least, summary: most > least ? `median varies ${size}` : "same median" };
+  const ratio = most / least;
+  const times = ratio < 100 ? ratio.toFixed(2) : figureText(Math.round(ratio));
+  const size = least > 0 ? `${times} ×` : `by ${figureText(most - least, figure.unit)}`;
+  const summary = most > least ? `median varies ${size}` : "same median";
+  return { setting, groups, ratio, spread: most - least, summary };
 }
 
 function drawEffect({ setting, groups, summary }, figure, scale) {
@@ -56,7 +59,8 @@ function drawEffects() {
       ? { ...numberAxis("", figure.unit, true), min: least / 1.2, max: most * 1.2 }
       : { ...numberAxis("", figure.unit), suggestedMin: least, suggestedMax: most };
   const effects = swept.map((setting) => effectOf(setting, figure, members)).filter(({ groups }) => groups.length);
-  for (const effect of effects.sort((a, b) => b.spread - a.spread)) drawEffect(effect, figure, scale());
+  const strength = (effect) => (least > 0 ? effect.ratio : effect.spread);
+  for (const effect of effects.sort((a, b) => strength(b) - strength(a))) drawEffect(effect, figure, scale());
 }
 
 drawEffects();

@@ -105,6 +105,7 @@ function drawScatter() {
   });
   const missing = points.length - dots.length;
   byId("scatter-caption").textContent = [
+    isBorder || !aims.length ? "" : `The front is by ${aims.map((aim) => aim.name).join(", ")}.`,
     "Click a point for the command that reproduces it.",
     isCrowded ? "Points that would cover each other are drawn once." : "",
     missing > 0 ? `Points that failed or have no place on these axes: ${figureText(missing)}.` : "",

@@ -6,18 +6,20 @@ const remarks = columns.filter((column) => column.role === "other" && !column.is
 
 function shownColumns() {
   if (byId("all-columns").checked) return columns;
-  // The first cell of a row says what `pareto` and `fits` would.
-  return [...settings, ...headline, ...remarks.filter(({ name }) => name !== "pareto" && name !== "fits")];
+  // The first cell of a row says what `pareto` and `fits` would. The notes stand under the plot.
+  return [...settings, ...headline, ...remarks.filter(({ name }) => !["pareto", "fits", "notes"].includes(name))];
 }
 
 function selectRows() {
   const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
   const frontOnly = byId("front-only").checked;
+  // A whole value stands for itself alone: bus_bytes=1 is not the start of bus_bytes=16.
+  const whole = new Set(settings.flatMap(({ name, values }) => values.map((value) => `${name}=${value}`.toLowerCase())));
   const matches = (point) => {
-    point.words ??= [...settingsText(point), ...remarks.map((column) => column.cell(point)), marks[point.state]]
+    point.words ??= ["", ...settingsText(point), ...remarks.map((column) => column.cell(point)), marks[point.state]]
       .join(" ")
       .toLowerCase();
-    return words.every((word) => point.words.includes(word));
+    return words.every((word) => point.words.includes(whole.has(word) ? ` ${word} ` : word));
   };
   const rows = points.filter((point) => (!frontOnly || point.state === "front") && (!words.length || matches(point)));
   // A point without the value comes last in either direction.

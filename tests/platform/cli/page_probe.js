@@ -73,6 +73,8 @@ function explore(page, Chart) {
   control("front-only").click();
   seen.front = control("range").textContent;
   control("front-only").click();
+  enter("filter", "width=1", "input");
+  seen.ofOneValue = control("range").textContent;
   enter("filter", "CRASHED", "input");
   seen.filtered = topRow();
   return seen;

@@ -141,7 +141,17 @@ TEST_F(Browser, PlotsSortsAndFiltersASweep) {
     place("large", sweep_page(sweep_of(10'000)));
     place("failed", sweep_page(sweep_of(0)));
     place("empty", sweep_page({}));
-    Json seen = open({"small", "large", "failed", "empty"});
+    // The device changes the time a thousandfold, and the width, which only the slow one has, by more
+    // seconds.
+    SweepTable uneven = sweep_of(0);
+    for (const Words& cells :
+         {Words{"fast", "", "ok", "1", "0.001", "1", ""}, Words{"slow", "1", "ok", "1", "0.1", "1", ""},
+          Words{"slow", "2", "ok", "1", "1.9", "1", ""}})
+        uneven.points.push_back({cells, true, true, true, "run"});
+    place("uneven", sweep_page(uneven));
+    Json seen = open({"small", "large", "failed", "empty", "uneven"});
+    EXPECT_THAT(seen["uneven"]["sweep"]["effects"].get<Words>(),
+                testing::ElementsAre(HasSubstr("varies 1,000 ×"), HasSubstr("varies 19.00 ×")));
 
     Json& small = seen["small"]["sweep"];
     EXPECT_EQ(seen["small"]["charts"], 3);
@@ -168,6 +178,7 @@ TEST_F(Browser, PlotsSortsAndFiltersASweep) {
     EXPECT_EQ(small["descending"][5], "60");
     EXPECT_EQ(small["secondPage"], "21 to 40 of 61");
     EXPECT_EQ(small["front"], "1 to 20 of 30");
+    EXPECT_EQ(small["ofOneValue"], "1 to 2 of 2");
     EXPECT_EQ(small["filtered"][0], "failed");
 
     // However many points there are, the page holds few rows and draws few dots, but for the front.
@@ -186,6 +197,15 @@ TEST(SweepPage, GivesTheBestPointsAndTheFrontWithoutItsScripts) {
                                HasSubstr("<b>1 mJ</b><small>lean · width=1<"),
                                HasSubstr("1 failed, 10 do not fit"), HasSubstr("<code>run 1 7 ")));
     EXPECT_THAT(page, HasSubstr("Released under the MIT License"));
+}
+
+TEST(RunPage, DrawsAStallAsItsShareOfAllProcessors) {
+    Report report;
+    report.cycles = 100;
+    report.clock_mhz = 1;
+    report.resources = {{{"processors", "processors"}, 4, 30}};
+    report.counters[{"cpu.idle", "cycles", ""}] = 50;
+    EXPECT_THAT(to_html(report, {}), HasSubstr("width: 12.50%"));
 }
 
 TEST(RunPage, IsUtf8WhateverTheSourceIs) {
