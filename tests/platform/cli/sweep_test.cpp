@@ -269,7 +269,8 @@ TEST_F(Study, AnyNumberOfAnyWorkloadCanBeAnAim) {
     const Json listing = Json::parse(slicebank({"list", "--json"}).out);
     for (const Json& workload : listing.at("workloads")) {
         const std::string name = workload.at("name");
-        const std::string text = fmt::format("workload = '{}'\n{}\n", name, studies.at(name));
+        const std::string text =
+            fmt::format("workload = '{}'\n{}\n", name, studies.contains(name) ? studies.at(name) : "");
         results_of(study(text));
         EXPECT_THAT(column("status"), Each("ok"));
         std::set<std::string> aims;
