@@ -56,19 +56,9 @@ std::vector<Workload::Setting> settings() {
 
 unsigned word_bytes(Job& job, unsigned widest) {
     const unsigned word = get_or_set(job.settings, bus_bytes, widest);
-    check_value(bus_bytes, std::int64_t{word}, job.device);
+    if (!std::has_single_bit(word))
+        throw Error(fmt::format("bus_bytes must be 1, 2, 4, 8 or 16, not {}.", word));
     return word;
-}
-
-void check_value(const Parameter& parameter, const Value& value, const Device& device) {
-    if (&parameter == &bus_bytes &&
-        !std::has_single_bit(static_cast<unsigned>(std::get<std::int64_t>(value))))
-        throw Error(fmt::format("bus_bytes must be 1, 2, 4, 8 or 16, not {}.", to_string(value)));
-    if (&parameter != &ports) return;
-    Device fullest = device;
-    fullest.set("hp_ports", std::to_string(axi::max_hp_ports));
-    fullest.set("hpc_ports", std::to_string(axi::port_names.size() - axi::max_hp_ports));
-    zynq_device::ports(fullest, std::get<std::string>(value));
 }
 
 Layout layout_of(Job& job) {

@@ -22,9 +22,6 @@ extern const Parameter bus_bytes;
 /// Reads `bus_bytes`, or sets it to `widest`. Throws an Error unless it is a power of two.
 unsigned word_bytes(Job& job, unsigned widest);
 
-/// Throws an Error for a value of `ports` or `bus_bytes` that no device could take.
-void check_value(const Parameter& parameter, const Value& value, const Device& device);
-
 struct Layout {
     axi::Config config;
     std::vector<axi::Port> ports;

@@ -37,6 +37,12 @@ struct Workload {
         std::optional<DeviceKind> only_on = std::nullopt;
     };
 
+    struct Results {
+        std::vector<std::string> names;
+        /// The one kind of device that has them, if not all.
+        std::optional<DeviceKind> only_on = std::nullopt;
+    };
+
     std::string name;
     std::string description;
     std::string default_device;
@@ -50,6 +56,14 @@ struct Workload {
 
     /// Builds each kind of hardware at its usual size and shows it to `inspect`, for the listing.
     std::function<void(const std::function<void(const Design&)>& inspect)> show_design;
+
+    // With these a study is checked before it runs.
+    /// Reads an input as `run` does, and throws the same Error. Empty if it takes none.
+    std::function<void(const std::filesystem::path&)> check_input = {};
+    /// Throws the Error that `run` would for settings that do not go together, or with the device.
+    std::function<void(Job& job)> check_settings = [](Job& /*job*/) {};
+    /// The numbers that a report can have among its results.
+    std::vector<Results> results = {};
 
     bool runs_on(DeviceKind kind) const;
 

@@ -183,7 +183,13 @@ Workload workload() {
             .settings = {{&error}, {&points}, {&seed}, {&spare_bits}},
             .file_names = {outputs_file, graph_file, power_file},
             .run = run,
-            .show_design = show_design};
+            .show_design = show_design,
+            .check_input =
+                [](const std::filesystem::path& file) {
+                    Graph graph;
+                    read_equations(graph, read_text(file, max_file_megabytes), file.string());
+                },
+            .results = {{.names = {"points", "worst_error", "ties"}}, design_results()}};
 }
 
 }  // namespace slicebank::datapath

@@ -150,6 +150,12 @@ void run_from_ddr(Job& job, const std::string& scope, const dataflow::Graph& gra
     outcome.files.push_back({graph_file, to_dot(graph, netlist)});
 }
 
+Workload::Results design_results() {
+    return {{"depth", "operators", "widest_word", "estimated_luts", "power_reset", "power_filling",
+             "power_full", "power_draining", "power_idle"},
+            DeviceKind::fpga};
+}
+
 void show_pipeline(const std::string& scope, const dataflow::Graph& graph,
                    const std::function<void(const Design&)>& inspect) {
     const dataflow::Netlist netlist = lower(graph, uniform_words(graph));

@@ -18,6 +18,9 @@ void run_on_fpga(const Job& job, const std::string& scope, const dataflow::Graph
 void run_from_ddr(Job& job, const std::string& scope, const dataflow::Graph& graph,
                   const dataflow::WordLengths& words, const dataflow::Stream& stream, Outcome& outcome);
 
+/// The names of the design's results.
+Workload::Results design_results();
+
 /// Shows `inspect` the graph's pipeline with the widest words, for the listing.
 void show_pipeline(const std::string& scope, const dataflow::Graph& graph,
                    const std::function<void(const Design&)>& inspect);

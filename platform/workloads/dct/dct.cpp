@@ -207,7 +207,8 @@ Outcome run(Job& job) {
     } else {
         check(coefficients, sw::dct(problem.image, problem.shape), tolerance, report);
     }
-    report.results.insert(report.results.begin(), {"tiles", static_cast<std::int64_t>(problem.tiles())});
+    report.results.insert(report.results.begin(), {{"pixels", std::ssize(problem.image.pixels)},
+                                                   {"tiles", static_cast<std::int64_t>(problem.tiles())}});
     if (job.wants_files) {
         outcome.files.push_back(csv_of(coefficients));
         outcome.files.push_back(picture_of(coefficients));
@@ -225,20 +226,26 @@ void show_designs(const std::function<void(const Design&)>& inspect) {
 }  // namespace
 
 Workload workload() {
-    return {.name = name,
-            .description = "takes the discrete cosine transform of an image's corner or tiles",
-            .default_device = "sequent",
-            .mappings = {DeviceKind::smp, DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
-            .settings = stream::with_settings({{&n},
-                                               {&dimensions},
-                                               {&block},
-                                               {&processors, DeviceKind::smp},
-                                               {&scheme, DeviceKind::smp},
-                                               {&distribution, DeviceKind::smp},
-                                               {&padded, DeviceKind::gpu}}),
-            .file_names = {matrix_file, picture_file},
-            .run = run,
-            .show_design = show_designs};
+    return {
+        .name = name,
+        .description = "takes the discrete cosine transform of an image's corner or tiles",
+        .default_device = "sequent",
+        .mappings = {DeviceKind::smp, DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
+        .settings = stream::with_settings({{&n},
+                                           {&dimensions},
+                                           {&block},
+                                           {&processors, DeviceKind::smp},
+                                           {&scheme, DeviceKind::smp},
+                                           {&distribution, DeviceKind::smp},
+                                           {&padded, DeviceKind::gpu}}),
+        .file_names = {matrix_file, picture_file},
+        .run = run,
+        .show_design = show_designs,
+        .check_input = read_image,
+        .check_settings = stream::check_settings,
+        .results = {{.names = {"pixels", "tiles", "max_error", "tolerance"}},
+                    {{"analytical_seconds", "paper_seconds", "best_processors", "best_processors_formula"},
+                     DeviceKind::smp}}};
 }
 
 }  // namespace slicebank::dct

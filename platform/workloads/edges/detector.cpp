@@ -62,13 +62,17 @@ Kind& Detector::add(std::string name, Arguments&&... arguments) {
     return added;
 }
 
-Detector::Detector(Raster raster, const sw::EdgeOptions& options)
-    : raster_(raster), seen_(static_cast<int>(raster.width), static_cast<int>(raster.height)) {
+void Detector::check(const sw::EdgeOptions& options) {
     if (options.thinning > max_thinning) {
         throw Error(fmt::format(
             "on an FPGA each round of thinning is two more stages, so thinning is at most {}, not {}.",
             max_thinning, options.thinning));
     }
+}
+
+Detector::Detector(Raster raster, const sw::EdgeOptions& options)
+    : raster_(raster), seen_(static_cast<int>(raster.width), static_cast<int>(raster.height)) {
+    check(options);
     add_thresholds(add_planes(options.sigma), options);
     watch(edge, keeping_in(seen_.thick));
     for (int pass = 0; pass < 2 * options.thinning; ++pass) {

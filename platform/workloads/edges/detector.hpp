@@ -23,6 +23,9 @@ public:
     /// A round is two more stages, with a block RAM each.
     static constexpr int max_thinning = 128;
 
+    /// Throws an Error for options that it cannot be built with.
+    static void check(const sw::EdgeOptions& options);
+
     /// Of the output: a pixel leaves, and it is an edge.
     enum Wire : std::size_t { valid, edge };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "slicebank/io/image_file.hpp"
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/workloads/edges/core.hpp"
 #include "slicebank/workloads/edges/results.hpp"
@@ -64,12 +65,6 @@ Outcome run(Job& job) {
     const sw::ColourImage image = input_image(job, outcome.report);
     const sw::Edges found = run_on_device(job, image, outcome.report);
     add_edges(outcome, job, image, found);
-    outcome.report.results.insert(outcome.report.results.begin(),
-                                  {{"pixels", std::ssize(image.pixels)},
-                                   {"mean_m1_volume", double{found.means[0]}},
-                                   {"mean_m2_volume", double{found.means[1]}},
-                                   {"mean_m1_intensity", double{found.means[2]}},
-                                   {"mean_m2_intensity", double{found.means[3]}}});
     return outcome;
 }
 
@@ -77,6 +72,11 @@ void show_design(const std::function<void(const Design&)>& inspect) {
     Core core({512, 512}, {});
     stream::show_design(name, core, inspect);
     show_gpu_design(name, inspect);
+}
+
+void check_settings(Job& job) {
+    if (applies(DeviceKind::fpga, job.device.kind())) Detector::check(options_of(job.settings));
+    stream::check_settings(job);
 }
 
 }  // namespace
@@ -89,7 +89,12 @@ Workload workload() {
             .settings = stream::with_settings(settings()),
             .file_names = {edges_file},
             .run = run,
-            .show_design = show_design};
+            .show_design = show_design,
+            .check_input = read_image,
+            .check_settings = check_settings,
+            .results = {{.names = {"pixels", "mean_m1_volume", "mean_m2_volume", "mean_m1_intensity",
+                                   "mean_m2_intensity", "before_thinning", "edge_pixels", "thick_agreement",
+                                   "differing_pixels", "plane_error", "plane_tolerance"}}}};
 }
 
 }  // namespace slicebank::edges

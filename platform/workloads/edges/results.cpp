@@ -28,7 +28,12 @@ void add_edges(Outcome& outcome, const Job& job, const sw::ColourImage& image, c
             agreement));
     }
     report.results.insert(report.results.begin(),
-                          {{"before_thinning", std::ranges::count(found.thick.pixels, 255), "pixels"},
+                          {{"pixels", std::ssize(image.pixels)},
+                           {"mean_m1_volume", double{found.means[0]}},
+                           {"mean_m2_volume", double{found.means[1]}},
+                           {"mean_m1_intensity", double{found.means[2]}},
+                           {"mean_m2_intensity", double{found.means[3]}},
+                           {"before_thinning", std::ranges::count(found.thick.pixels, 255), "pixels"},
                            {"edge_pixels", std::ranges::count(found.thin.pixels, 255), "pixels"},
                            {"thick_agreement", agreement, "%"},
                            {"differing_pixels", static_cast<std::int64_t>(check.differing_pixels), "pixels"},

@@ -1,5 +1,6 @@
 #include "slicebank/workloads/hough/hough.hpp"
 
+#include "slicebank/io/image_file.hpp"
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/sw/sobel.hpp"
 #include "slicebank/workloads/hough/on_fpga.hpp"
@@ -92,7 +93,12 @@ Workload workload() {
             .settings = stream::with_settings(settings),
             .file_names = file_names(),
             .run = run,
-            .show_design = show_design};
+            .show_design = show_design,
+            .check_input = read_image,
+            .check_settings = stream::check_settings,
+            .results = {{.names = {"points", "lines", "lines_dropped", "lines_drawn"}},
+                        {{"deepest_queue", "rho_bits", "clear_cycles", "clear_joules"}, DeviceKind::fpga},
+                        {{"blocks_per_angle", "histogram_bytes"}, DeviceKind::gpu}}};
 }
 
 }  // namespace slicebank::hough

@@ -171,7 +171,12 @@ Workload workload() {
                                                {&threads, DeviceKind::host}}),
             .file_names = {joints_file, datapath::graph_file, datapath::power_file},
             .run = run,
-            .show_design = show_design};
+            .show_design = show_design,
+            .check_input = read_targets,
+            .check_settings = stream::check_settings,
+            .results = {{.names = {"points", "worst_wrist_error"}},
+                        {std::vector<std::string>(ik::status_names.begin(), ik::status_names.end())},
+                        datapath::design_results()}};
 }
 
 }  // namespace slicebank::kinematics

@@ -7,6 +7,7 @@
 
 #include "slicebank/io/terminal.hpp"
 #include "slicebank/sw/lines_gpu.hpp"
+#include "slicebank/workloads/edges/edges.hpp"
 #include "slicebank/workloads/edges/results.hpp"
 #include "slicebank/workloads/edges/settings.hpp"
 #include "slicebank/workloads/hough/hough.hpp"
@@ -105,6 +106,7 @@ void show_design(const std::function<void(const Design&)>& inspect) {
 }  // namespace
 
 Workload workload() {
+    const Workload detecting = edges::workload();
     const Workload voting = hough::workload();
     Workload both{
         .name = name,
@@ -114,11 +116,15 @@ Workload workload() {
         .settings = edges::settings(),
         .file_names = voting.file_names,
         .run = run,
-        .show_design = show_design};
+        .show_design = show_design,
+        .check_input = detecting.check_input,
+        .check_settings = detecting.check_settings,
+        .results = detecting.results};
     for (const Workload::Setting& setting : voting.settings) {
         const auto* const idle = std::ranges::find(idle_settings, setting.parameter->name, &Parameter::name);
         both.settings.push_back(idle == idle_settings.end() ? setting : Workload::Setting{*idle});
     }
+    both.results.insert(both.results.end(), voting.results.begin(), voting.results.end());
     both.file_names.emplace_back(edges::edges_file);
     return both;
 }

@@ -52,11 +52,16 @@ Mover::Options mover_options(const Job& job, const on_ports::Layout& layout, con
     return options;
 }
 
-std::vector<std::uint8_t> run_from_ddr(Job& job, Core& core, const Task& task, Report& report) {
-    const on_ports::Layout layout = on_ports::layout_of(job);
+on_ports::Layout layout_of_one_port(Job& job) {
+    on_ports::Layout layout = on_ports::layout_of(job);
     if (layout.ports.size() > 1)
-        throw Error(fmt::format("{} reads and writes through one port, and ports names {}.", task.name,
+        throw Error(fmt::format("this workload reads and writes through one port, and ports names {}.",
                                 layout.ports.size()));
+    return layout;
+}
+
+std::vector<std::uint8_t> run_from_ddr(Job& job, Core& core, const Task& task, Report& report) {
+    const on_ports::Layout layout = layout_of_one_port(job);
     const Mover::Options options = mover_options(job, layout, task);
     Mover mover(core, options);
     std::vector<std::uint8_t> output;
@@ -94,6 +99,10 @@ std::vector<Workload::Setting> with_settings(std::vector<Workload::Setting> own)
 
 bool is_fed_from_ddr(const Job& job) {
     return job.device.kind() == DeviceKind::zynq && job.settings.get<std::string>(feed) == "ddr";
+}
+
+void check_settings(Job& job) {
+    if (is_fed_from_ddr(job)) layout_of_one_port(job);
 }
 
 std::vector<std::uint8_t> run_on_fpga(Job& job, Core& core, const Task& task, Report& report) {

@@ -16,6 +16,9 @@ std::vector<Workload::Setting> with_settings(std::vector<Workload::Setting> own)
 
 bool is_fed_from_ddr(const Job& job);
 
+/// Throws the Error that `run_on_fpga` would for the settings of the port.
+void check_settings(Job& job);
+
 struct Task {
     /// Begins the signals' names.
     std::string name;

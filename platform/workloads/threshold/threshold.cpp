@@ -165,6 +165,11 @@ void show_design(const std::function<void(const Design&)>& inspect) {
     show_gpu_design(name, inspect);
 }
 
+void check_settings(Job& job) {
+    if (job.device.kind() == DeviceKind::fpga) on_ports::word_bytes(job, axi::max_bus_bytes);
+    if (job.device.kind() == DeviceKind::zynq) on_ports::layout_of(job);
+}
+
 }  // namespace
 
 Workload workload() {
@@ -175,14 +180,18 @@ Workload workload() {
     settings.insert(settings.end(), {{&outstanding, DeviceKind::zynq},
                                      {&launch_us, DeviceKind::zynq},
                                      {&pixels_per_thread, DeviceKind::gpu}});
-    return {.name = name,
-            .description = "thresholds an image; on a Zynq, from DDR through AXI ports and back",
-            .default_device = "ultra96",
-            .mappings = {DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
-            .settings = settings,
-            .file_names = {output_file},
-            .run = run,
-            .show_design = show_design};
+    return {
+        .name = name,
+        .description = "thresholds an image; on a Zynq, from DDR through AXI ports and back",
+        .default_device = "ultra96",
+        .mappings = {DeviceKind::fpga, DeviceKind::gpu, DeviceKind::host},
+        .settings = settings,
+        .file_names = {output_file},
+        .run = run,
+        .show_design = show_design,
+        .check_input = read_image,
+        .check_settings = check_settings,
+        .results = {{.names = {"pixels"}}, {{"kernel_seconds", "megabytes_per_second"}, DeviceKind::zynq}}};
 }
 
 }  // namespace slicebank::threshold

@@ -125,6 +125,8 @@ void show_design(const std::function<void(const Design&)>& inspect) {
 Workload workload() {
     std::vector<Workload::Setting> settings = on_ports::settings();
     settings.insert(settings.begin() + 1, {{&direction}, {&bytes}, {&outstanding}, {&addresses}});
+    std::vector<std::string> rates{"megabytes_per_second", "read_mb_per_s", "write_mb_per_s"};
+    for (const std::string_view port : axi::port_names) rates.push_back(fmt::format("{}_mb_per_s", port));
     return {.name = name,
             .description = "reads and writes DDR flat out, through any mix of AXI ports and bursts",
             .default_device = "ultra96",
@@ -132,7 +134,9 @@ Workload workload() {
             .settings = settings,
             .file_names = {},
             .run = run,
-            .show_design = show_design};
+            .show_design = show_design,
+            .check_settings = on_ports::layout_of,
+            .results = {{std::move(rates)}}};
 }
 
 }  // namespace slicebank::traffic

@@ -65,7 +65,8 @@ Workload workload() {
             .mappings = {DeviceKind::gpu},
             .settings = {{&tiles}, {&padded}},
             .run = run,
-            .show_design = [](const auto& inspect) { show_gpu_design(name, inspect); }};
+            .show_design = [](const auto& inspect) { show_gpu_design(name, inspect); },
+            .results = {{.names = {"throughput"}}}};
 }
 
 }  // namespace slicebank::transpose

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cli.hpp"
+#include "trust.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -101,6 +102,7 @@ TEST_F(Dataflow, SetsTheKinematicsBesideThePaper) {
     const Finished run = slicebank({"validate", "kinematics", "--json"});
     ASSERT_EQ(run.status, 0) << run.err;
     const Json table = Json::parse(run.out);
+    expect_trust_to_follow(table["rows"]);
     std::map<std::string, Json> rows;
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     const auto ours = [&](const char* quantity) { return rows.at(quantity)["ours"].get<double>(); };

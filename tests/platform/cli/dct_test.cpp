@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cli.hpp"
+#include "trust.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -163,6 +164,7 @@ TEST_F(Dct, PredictsTheSecondTableBetterThanThePaper) {
     EXPECT_EQ(run.status, 0) << run.err;
     std::map<std::string, Json> rows;
     const Json table = Json::parse(run.out);
+    expect_trust_to_follow(table["rows"]);
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     EXPECT_NEAR(rows["2-D, mean error"]["outside"], 2.43, 0.005);
     EXPECT_NEAR(rows["2-D, worst error"]["outside"], 7.48, 0.005);

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "cli.hpp"
+#include "trust.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -89,6 +90,7 @@ TEST_F(Threshold, AddsItsLaunchToTheTimeAlone) {
 
 TEST_F(Threshold, GainsWhatWasPublishedFromTheWideBus) {
     const Json rows = Json::parse(slicebank({"validate", "threshold", "--json"}).out)["rows"];
+    expect_trust_to_follow(rows);
     EXPECT_NEAR(rows[1]["ours"], 13.375, 0.1);
     EXPECT_EQ(rows[1]["label"], "calibrated");
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli.hpp"
+#include "trust.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -213,6 +214,7 @@ TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
     const Finished run = slicebank({"validate", "axi", "--json"});
     ASSERT_EQ(run.status, 0) << run.err;
     const Json table = Json::parse(run.out);
+    expect_trust_to_follow(table["rows"]);
     std::map<std::string, Json> rows;
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     for (const auto& [group, most] : {std::pair{"Ultra96, 1 port", 10},

@@ -1,4 +1,5 @@
 #include "installed_copy.hpp"
+#include "trust.hpp"
 
 namespace slicebank::test {
 namespace {
@@ -30,6 +31,7 @@ protected:
 
 TEST_F(Validate, PredictsOneHoughTimeAndIsCalibratedOnTheOther) {
     const Json rows = rows_of("hough");
+    expect_trust_to_follow(rows);
     const Json predicted = row(rows, "GTX 680, m=33,232");
     EXPECT_EQ(predicted["outside"], 637.79);
     EXPECT_EQ(predicted["label"], "predicted");
@@ -50,6 +52,7 @@ TEST_F(Validate, PredictsOneHoughTimeAndIsCalibratedOnTheOther) {
 
 TEST_F(Validate, SetsTheColourEdgesBesideThePaper) {
     const Json rows = rows_of("edges");
+    expect_trust_to_follow(rows);
     const Json time = row(rows, "GTX 580, 512 x 512");
     EXPECT_NEAR(time["outside"], 0.476, 1e-9);
     EXPECT_EQ(time["label"], "predicted");
