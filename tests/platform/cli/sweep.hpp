@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <sstream>
@@ -50,7 +51,10 @@ echo $point >>"$1"
     bool has(const std::string& name) const { return std::filesystem::exists(folder / name); }
 
     bool hanging_child_has_ended() const {
-        const std::string state = contents("/proc/" + words_of("team/hanging").at(0) + "/stat");
+        // The file is gone once the child has been reaped.
+        std::ifstream file("/proc/" + words_of("team/hanging").at(0) + "/stat");
+        std::string state;
+        std::getline(file, state);
         return state.empty() || state.find(") Z ") != std::string::npos;
     }
 
