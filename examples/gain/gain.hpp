@@ -108,7 +108,7 @@ private:
         if (arready_) arvalid_ = false;
         if (awready_) awvalid_ = false;
         if (rvalid_) write_address_ = write_address_.read() + word_bits;
-        loaded_ = write_address_.read() == samples * word_bits;
+        loaded_ = write_address_.read() == std::uint64_t{samples} * word_bits;
         if (moving_) {
             const unsigned fetched = fetched_ + 1;
             fetched_ = fetched;
