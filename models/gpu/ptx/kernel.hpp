@@ -59,6 +59,20 @@ struct MachineRegisters {
     std::uint32_t spilled_bytes = 0;
 };
 
+/// A `__shared__` array or scalar.
+struct SharedVariable {
+    /// Demangled, with the function that declares it, if one does: "scan<256>(int*)::sums".
+    std::string symbol;
+    /// As its source has it: "sums".
+    std::string name;
+    std::uint32_t offset = 0;
+    /// 0 if it is dynamic, and so has the launch's size.
+    std::uint32_t bytes = 0;
+    std::uint32_t alignment = 1;
+
+    bool is_dynamic() const { return bytes == 0; }
+};
+
 /// A kernel with all that it calls, decoded once.
 struct Kernel {
     /// Demangled.
@@ -81,6 +95,8 @@ struct Kernel {
     /// From its launch bounds; 0 if it has none.
     unsigned max_threads = 0;
     unsigned min_blocks = 0;
+    /// By offset. Dynamic ones all start at one place, so the first stands for them.
+    std::vector<SharedVariable> shared_variables;
 };
 
 }  // namespace slicebank::gpu::ptx

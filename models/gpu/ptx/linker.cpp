@@ -64,6 +64,13 @@ std::string readable(std::string_view mangled) {
     return name.starts_with("void ") ? name.substr(name.find(' ') + 1) : name;
 }
 
+SharedVariable shared_variable(const Variable& variable, std::uint32_t offset) {
+    std::string symbol = readable(variable.name);
+    std::string name = symbol.substr(symbol.rfind(':') + 1);
+    return {std::move(symbol), std::move(name), offset, static_cast<std::uint32_t>(variable.bytes),
+            static_cast<std::uint32_t>(variable.alignment)};
+}
+
 bool calls_through_pointer(const Statement& statement) {
     return statement.mnemonic() == "call" &&
            std::ranges::any_of(statement.arguments, [](const Argument& each) {
@@ -160,6 +167,13 @@ private:
         callees_[caller].push_back(number->second);
     }
 
+    std::uint32_t place_shared(const Variable& variable) {
+        const std::uint32_t offset = shared_.add(variable).offset;
+        if (variable.bytes != 0)
+            linkage_.kernel.shared_variables.push_back(shared_variable(variable, offset));
+        return offset;
+    }
+
     void place_static_shared() {
         shared_.add({.bytes = linkage_.kernel.reserved_bytes});
         std::ranges::stable_sort(static_shared_, {}, [](const SharedUse& use) {
@@ -167,7 +181,7 @@ private:
         });
         std::map<const Variable*, std::uint32_t> offsets;
         for (const auto& [variable, part] : static_shared_) {
-            if (!offsets.contains(variable)) offsets[variable] = shared_.add(*variable).offset;
+            if (!offsets.contains(variable)) offsets[variable] = place_shared(*variable);
             parts_[part].symbols[variable->name] = {Space::shared, offsets[variable]};
         }
     }
@@ -180,7 +194,7 @@ private:
         for (const Variable& variable : part.body.variables) {
             const bool is_passed = part.places.size() < passed;
             if (variable.space == Space::shared) {
-                part.places.push_back({Space::shared, shared_.add(variable).offset});
+                part.places.push_back({Space::shared, place_shared(variable)});
             } else if (is_passed && function.is_kernel) {
                 part.places.push_back(
                     {Space::param, linkage_.kernel.parameters.emplace_back(arguments.add(variable)).offset});
@@ -204,6 +218,9 @@ private:
         const std::uint32_t start = linkage_.kernel.static_shared_bytes = shared_.aligned_end(alignment);
         for (const auto& [variable, part] : dynamic_shared_)
             parts_[part].symbols[variable->name] = {Space::shared, start};
+        if (!dynamic_shared_.empty())
+            linkage_.kernel.shared_variables.push_back(
+                shared_variable(*dynamic_shared_.front().variable, start));
     }
 
     void decode(Part& part, Routine& routine) {

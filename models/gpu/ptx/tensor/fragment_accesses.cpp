@@ -329,6 +329,11 @@ void split_fragment_accesses(Body& body, std::string_view file_name) {
     body.statements = std::move(out);
 }
 
+bool addresses_fragment(const Instruction& instruction) {
+    return instruction.behaviour == find_addresses<std::uint32_t> ||
+           instruction.behaviour == find_addresses<std::uint64_t>;
+}
+
 bool decode_fragment_address(Decoding& decoding) {
     if (!decoding.is(address_opcode)) return false;
     const Term& result = decoding.take_term();

@@ -19,6 +19,9 @@ bool decode_float8_conversion(Decoding& decoding);
 /// Replaces each `wmma.load` and `wmma.store` by the accesses that machine code makes of it.
 void split_fragment_accesses(Body& body, std::string_view file_name);
 
+/// Whether it works out the addresses of such accesses, from the matrix's start and stride.
+bool addresses_fragment(const Instruction& instruction);
+
 // What the decoders share. Both refuse an opcode that names none.
 Element take_element(Decoding& decoding);
 Shape take_shape(Decoding& decoding);
