@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "models/core/error.hpp"
+#include "models/fpga/block_ram/ram_traffic.hpp"
 
 namespace slicebank::fpga {
 namespace {
@@ -223,6 +224,8 @@ void BlockRam::declare_without_pins(const Scope& scope) const {
     scope.use(ram_blocks, attributes_.primitive == RamPrimitive::ramb18e1 ? 1 : 2);
     scope.count(bram_reads, reads_);
     scope.count(bram_writes, writes_);
+    declare_traffic(scope, attributes_, &RamAttributes::Port::read_width, reads_);
+    declare_traffic(scope, attributes_, &RamAttributes::Port::write_width, writes_);
     scope.count(bram_collisions, collisions_.count());
     scope.watch(collisions_);
 }

@@ -132,6 +132,7 @@ void take_totals(Report& report, Report totals) {
     report.misfits = std::move(totals.misfits);
     report.counters = std::move(totals.counters);
     report.energy = std::move(totals.energy);
+    report.notes.insert(report.notes.end(), totals.notes.begin(), totals.notes.end());
 }
 
 void add_totals(Report& report, const Report& totals) {
@@ -142,6 +143,9 @@ void add_totals(Report& report, const Report& totals) {
     report.misfits.insert(report.misfits.end(), totals.misfits.begin(), totals.misfits.end());
     for (const auto& [counter, count] : totals.counters) report.counters[counter] += count;
     add_energy(*report.energy, *totals.energy);
+    for (const std::string& note : totals.notes) {
+        if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+    }
 }
 
 /// A port's own counters repeat the totals, and the models have many that stay 0.

@@ -53,6 +53,9 @@ public:
         }
         simulation.finish(report_);
         fpga_device::account(report_, job_.device, design_, voting_.counts, voting_.cycles);
+        report_.headline_counters = {
+            fpga::bram_collisions, fpga::bram_reads,     fpga::bram_writes, fpga::dsp_operations,
+            fpga::dsp_toggles,     fpga::fabric_toggles, bypasses,          queue_waits};
     }
 
     // What a frame gave is checked when it has come back from the DDR, and votes that stay behind as it ends.

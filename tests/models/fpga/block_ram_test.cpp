@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "models/fpga/block_ram/ram_traffic.hpp"
 #include "tests/support/failure.hpp"
 
 namespace slicebank::fpga {
@@ -134,7 +135,11 @@ TEST(BlockRam, CountsAccessesAndNamesTheFirstCollision) {
         ram.tick();
     }
     ram.tick({.b = false});
-    EXPECT_EQ(design.counts(), (Counts{{bram_reads, 5}, {bram_writes, 4}, {bram_collisions, 2}}));
+    EXPECT_EQ(design.counts(), (Counts{{bram_reads, 5},
+                                       {bram_writes, 4},
+                                       {bram_collisions, 2},
+                                       {bram_bytes, 18},
+                                       {ramb36_accesses, 9}}));
     EXPECT_EQ(design.resources().at(ram_blocks), 2);
     EXPECT_EQ(design.finding_messages(),
               (std::vector<std::string>{

@@ -56,7 +56,7 @@ TEST_F(Cli, CountsFollowThePoints) {
     EXPECT_DOUBLE_EQ(power["watts"].get<double>(), watts);
     EXPECT_DOUBLE_EQ(power["joules"].get<double>(), watts * report["seconds"].get<double>());
     EXPECT_DOUBLE_EQ(power["parts"]["bram"].get<double>() * report["seconds"].get<double>(),
-                     360 * points * 8e-12);
+                     360 * points * (11.5e-12 + 2 * 1.5e-12));
     EXPECT_EQ(power["basis"], "assumed");
 }
 
@@ -152,7 +152,7 @@ TEST_F(Cli, TheTextReportFitsOneScreen) {
 
 TEST_F(Cli, ALargeRunStillFitsTheScreenAndSaysNothingElse) {
     const Finished run = slicebank(Words{"run", "hough", "--set", "frames=20"} + given);
-    EXPECT_THAT(run.out, HasSubstr("e+09 bits"));
+    EXPECT_THAT(run.out, HasSubstr("e+09"));
     expect_within_80_columns(run.out);
     EXPECT_EQ(slicebank({"run", "hough", "--input", draw("wide.pgm", 3000, 20), "--out", "out"}).err, "");
 }

@@ -168,7 +168,7 @@ TEST_F(Dataflow, SaysWhereATargetHoldsOnlyForMostInputs) {
     folder.write("mine.txt", "input x, y in [-5, 5]\noutput r = sqrt(x^2 + y^2)\n");
     const Json report = report_of({"datapath", "--input", "mine.txt", "--set", "points=200000"});
     EXPECT_LE(report["results"]["worst_error"], 1e-4);
-    EXPECT_THAT(report["notes"][0], HasSubstr("With inputs near 0"));
+    EXPECT_THAT(report["notes"].dump(), HasSubstr("With inputs near 0"));
 }
 
 TEST_F(Dataflow, DecidesComparisonsOfWideRanges) {
