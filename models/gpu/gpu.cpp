@@ -62,7 +62,7 @@ void Gpu::stop() {
 }
 
 void Gpu::finish(std::uint64_t drained_at) {
-    multiprocessors_->finish();
+    multiprocessors_->finish(*grid_);
     grid_->sampling.blocks_timed = grid_->blocks_done;
     if (sampler_) drained_at = std::exchange(sampler_, nullptr)->finish(drained_at, estimated_);
     grid_->drained_at = drained_at;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/gpu/breakdown.hpp"
 #include "models/gpu/sm/load_store_unit.hpp"
 #include "models/gpu/sm/occupancy.hpp"
 
@@ -36,6 +37,7 @@ struct Grid {
     bool stopped = false;
     /// Once it has ended on the timed engine.
     Sampling sampling = {};
+    Breakdown breakdown = {};
 
     bool done() const { return stopped || blocks_done == launch.grid.size(); }
 };

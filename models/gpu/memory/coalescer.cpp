@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/core/instruction_set.hpp"
+#include "models/core/rounding.hpp"
 #include "models/gpu/banks/repeats.hpp"
 
 namespace slicebank::gpu {
@@ -61,6 +62,14 @@ unsigned distinct_addresses(const GlobalRequest& request) {
         left &= ~near;
     }
     return count;
+}
+
+unsigned ideal_sectors(const GlobalRequest& request, unsigned touched) {
+    if (touched == 1) return 1;
+    const unsigned lanes = lane_count(request.lanes);
+    const bool all_differ = touched == lanes || has_stride(request, request.bytes);
+    return divide_up((all_differ ? lanes : distinct_addresses(request)) * request.bytes,
+                     memory::sector_bytes);
 }
 
 }  // namespace slicebank::gpu

@@ -15,6 +15,9 @@ std::span<const memory::Sectors> coalesce(const GlobalRequest& request, Lanes<me
 
 unsigned distinct_addresses(const GlobalRequest& request);
 
+/// The sectors that the bytes of a request would fill, which touches that many.
+unsigned ideal_sectors(const GlobalRequest& request, unsigned touched);
+
 /// Calls `visit` with the sectors that some consecutive bytes, at least one, touch of each line.
 template <class Visit>
 void for_each_line(std::uint64_t address, std::uint64_t bytes, Visit visit) {

@@ -162,6 +162,8 @@ struct alignas(64) Instruction {
     std::uint32_t rank = 0;
     /// Indexes `Kernel::source_lines`.
     std::uint32_t source = 0;
+    /// Its place among all the instructions of its kernel.
+    std::uint32_t number = 0;
     /// The instructions of the PTX that it counts as: 0 if the back end added it, and more if it removed
     /// some.
     std::uint32_t weight = 1;
@@ -197,6 +199,8 @@ struct alignas(64) Instruction {
     Modifiers how;
     Reference reference;
     TensorWork tensor;
+    /// The floating-point operations of each lane, in `how.type`. A multiply-add is two.
+    std::uint8_t flop = 0;
     Formula formula = nullptr;
     /// What `behaviour` runs with the host's rounding turned to `how.rounding`, if it does that.
     Behaviour rounded = nullptr;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,10 @@ struct SourceLine {
     /// Without its folder.
     std::string file;
     unsigned line = 0;
+    /// The file, as the compiler named it.
+    std::string path = {};
+    /// For a line of an inlined function, the call. It is an earlier one of the kernel's `source_lines`.
+    std::optional<std::uint32_t> inlined_at = std::nullopt;
 };
 
 /// A kernel's own code, or a function that it calls.
@@ -80,6 +85,9 @@ struct Kernel {
     std::vector<Slice> parameters;
     /// The first is its own.
     std::vector<Routine> routines;
+    /// Of all of them.
+    std::uint32_t instruction_count = 0;
+    /// A line of an inlined function is here once for each chain of calls that leads to it.
     std::vector<SourceLine> source_lines;
     std::vector<Row<std::uint32_t>> word_constants;
     std::vector<Row<std::uint64_t>> wide_constants;

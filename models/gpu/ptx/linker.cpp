@@ -234,6 +234,7 @@ private:
         const std::vector<BasicBlock> blocks = rank_instructions(routine.instructions, next_rank_);
         find_spinning_loops(routine.instructions, part.body.registers.size());
         pack_registers(routine, blocks, part.body.registers);
+        for (Instruction& instruction : routine.instructions) instruction.number = kernel.instruction_count++;
         for (const Width width : {Width::predicate, Width::word, Width::wide})
             kernel.registers[width] = std::max(kernel.registers[width], routine.registers[width]);
         constexpr std::uint32_t max_registers = 16'384;
@@ -244,11 +245,15 @@ private:
         }
     }
 
+    // NOLINTNEXTLINE(misc-no-recursion): a chain of calls is short
     std::uint32_t number_of(const Location& location) {
+        const auto call = location.inlined_at ? std::optional(number_of(*location.inlined_at)) : std::nullopt;
+        const std::string_view path = location.path;
         std::vector<SourceLine>& lines = linkage_.kernel.source_lines;
-        const auto [entry, is_new] = line_numbers_.try_emplace(location, lines.size());
+        const auto [entry, is_new] = line_numbers_.try_emplace({location.line, call, path}, lines.size());
         if (is_new)
-            lines.push_back({std::string(location.path.substr(location.path.rfind('/') + 1)), location.line});
+            lines.push_back(
+                {std::string(path.substr(path.rfind('/') + 1)), location.line, std::string(path), call});
         return entry->second;
     }
 
@@ -264,7 +269,8 @@ private:
     /// Those declared outside functions, and where they are used.
     std::vector<SharedUse> static_shared_;
     std::vector<SharedUse> dynamic_shared_;
-    std::map<Location, std::uint32_t> line_numbers_;
+    std::map<std::tuple<unsigned, std::optional<std::uint32_t>, std::string_view>, std::uint32_t>
+        line_numbers_;
     std::uint32_t next_rank_ = 0;
 };
 

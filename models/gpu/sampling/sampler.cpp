@@ -50,7 +50,7 @@ Sampler::Sampler(Parts parts)
     : parts_(std::move(parts)),
       wave_(resident_blocks(parts_.grid, parts_.config)),
       placed_(parts_.grid.blocks_placed),
-      untimed_before_(parts_.untimed.counts().blocks) {
+      untimed_before_(parts_.untimed.counts().executed.blocks) {
     constexpr std::uint64_t most_waves_a_grid = 800;
     wave_ *= 1 + parts_.grid.launch.grid.size() / wave_ / most_waves_a_grid;
     parts_.untimed.counts().declare(untimed_counters_.scope("untimed"));
@@ -222,7 +222,7 @@ void Sampler::warm(const BlockTrace& trace, Chunk& chunk) {
 std::uint64_t Sampler::finish(std::uint64_t drained_at, Counts& estimated) {
     if (waves_.size() >= least_waves) take_sample();
     Sampling& sampling = parts_.grid.sampling;
-    sampling.blocks_timed -= parts_.untimed.counts().blocks - untimed_before_;
+    sampling.blocks_timed -= parts_.untimed.counts().executed.blocks - untimed_before_;
     const Config& config = parts_.config;
     std::vector<double> weights(samples_.size());
     L2::DramBytes dram;

@@ -39,6 +39,9 @@ inline constexpr std::array stall_counters{
     Counter{"stall.asynchronous", "warp cycles", "waiting for an asynchronous copy or product"},
 };
 
+inline constexpr Counter conflict_stalls{"gpu.conflict_stalls", "warp cycles",
+                                         "the part of stall.banks spent behind passes that conflicts added"};
+
 inline constexpr Counter warp_instructions{"gpu.warp_instructions", "instructions",
                                            "PTX instructions, once for each warp that executes them"};
 inline constexpr Counter thread_instructions{"gpu.thread_instructions", "instructions",
@@ -60,34 +63,31 @@ inline constexpr Counter warp_cycles{"gpu.warp_cycles", "warp cycles",
 inline constexpr Counter issue_cycles{"gpu.issue_cycles", "warp cycles",
                                       "those in which the warp issued; the others are stalls"};
 
-struct TensorCounts {
-    std::uint64_t products = 0;
-    std::uint64_t bytes = 0;
-
-    void add(const ptx::TensorWork& work, std::uint64_t warps) {
-        static constexpr std::array<unsigned, ptx::TensorWork::kinds> bytes_of{2, 2, 4, 1, 8};
-        products += warps * work.products;
-        bytes += warps * work.products * bytes_of[static_cast<std::size_t>(work.kind)];
-    }
-
-    void declare(const Scope& scope) const {
-        scope.count(tensor_products, products);
-        scope.count(tensor_bytes, bytes);
-    }
-};
-
-struct Activity {
+/// What warps have executed, which does not depend on when they did.
+struct Executed {
     std::uint64_t warp_instructions = 0;
     std::uint64_t thread_instructions = 0;
     std::uint64_t alu_operations = 0;
     std::uint64_t float64_operations = 0;
     std::uint64_t special_operations = 0;
-    TensorCounts tensor;
+    std::uint64_t tensor_products = 0;
+    std::uint64_t tensor_bytes = 0;
     std::uint64_t blocks = 0;
-    std::uint64_t active_cycles = 0;
-    std::uint64_t warp_cycles = 0;
-    std::uint64_t issue_cycles = 0;
-    std::array<std::uint64_t, stall_counters.size()> stalls{};
+
+    /// For an instruction of one of the arithmetic units, or a branch.
+    void add_operations(const ptx::Instruction& instruction, std::uint64_t lanes) {
+        alu_operations += lanes * instruction.helper_steps;
+        if (instruction.unit == ptx::Unit::branch) return;
+        (instruction.unit == ptx::Unit::float64   ? float64_operations
+         : instruction.unit == ptx::Unit::special ? special_operations
+                                                  : alu_operations) += lanes * instruction.steps;
+    }
+
+    void add_products(const ptx::TensorWork& work, std::uint64_t warps) {
+        static constexpr std::array<unsigned, ptx::TensorWork::kinds> bytes_of{2, 2, 4, 1, 8};
+        tensor_products += warps * work.products;
+        tensor_bytes += warps * work.products * bytes_of[static_cast<std::size_t>(work.kind)];
+    }
 
     void declare(const Scope& scope) const {
         scope.count(gpu::warp_instructions, warp_instructions);
@@ -95,12 +95,27 @@ struct Activity {
         scope.count(gpu::alu_operations, alu_operations);
         scope.count(gpu::float64_operations, float64_operations);
         scope.count(gpu::special_operations, special_operations);
-        tensor.declare(scope);
+        scope.count(gpu::tensor_products, tensor_products);
+        scope.count(gpu::tensor_bytes, tensor_bytes);
         scope.count(blocks_run, blocks);
+    }
+};
+
+struct Activity {
+    Executed executed;
+    std::uint64_t active_cycles = 0;
+    std::uint64_t warp_cycles = 0;
+    std::uint64_t issue_cycles = 0;
+    std::array<std::uint64_t, stall_counters.size()> stalls{};
+    std::uint64_t conflict_stalls = 0;
+
+    void declare(const Scope& scope) const {
+        executed.declare(scope);
         scope.count(gpu::active_cycles, active_cycles);
         scope.count(gpu::warp_cycles, warp_cycles);
         scope.count(gpu::issue_cycles, issue_cycles);
         for (std::size_t i = 0; i < stalls.size(); ++i) scope.count(stall_counters[i], stalls[i]);
+        scope.count(gpu::conflict_stalls, conflict_stalls);
     }
 };
 

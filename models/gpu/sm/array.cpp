@@ -19,7 +19,7 @@ MultiprocessorArray::MultiprocessorArray(const Config& config, ptx::GlobalMemory
       window_quanta_(quanta_a_window(config, l2, most_cycles)),
       shown_(config.multiprocessors),
       workers_(banks_as_modules ? 1 : std::min(threads, config.multiprocessors)),
-      spares_(workers_.size()) {
+      threads_(workers_.size()) {
     for (unsigned i = 0; i < config.multiprocessors; ++i) {
         if (banks_as_modules)
             sockets_.push_back(std::make_unique<BankSocket>(sc_core::sc_gen_unique_name("banks"), config));
@@ -33,6 +33,7 @@ MultiprocessorArray::~MultiprocessorArray() = default;
 void MultiprocessorArray::start(Grid& grid, std::uint64_t cycle) {
     const Ordering& ordering = ordering_.emplace(*grid.launch.kernel);
     for (Multiprocessor& each : all_) each.prepare(grid, ordering, cycle);
+    for (Multiprocessor::HostThread& thread : threads_) thread.breakdown.cover(*grid.launch.kernel);
     const std::uint64_t first_wave = std::min(grid.launch.grid.size(), grid.occupancy.blocks * all_.size());
     for (std::uint64_t i = 0; i < first_wave; ++i) all_[i % all_.size()].add_block();
 }
@@ -45,13 +46,13 @@ std::span<const Handover> MultiprocessorArray::run_window(std::uint64_t start, b
         if (each.has_work_before(window.end())) busy_.push_back(&each);
     }
     workers_.for_each(static_cast<unsigned>(busy_.size()), [&](unsigned item, unsigned thread) {
-        busy_[item]->run_ahead(window, spares_[thread]);
+        busy_[item]->run_ahead(window, threads_[thread]);
     });
     for (Multiprocessor* const each : busy_) each->publish();
     for (unsigned quantum = 0; quantum < window.quanta; ++quantum) {
         for (std::size_t i = 0; i < busy_.size(); ++i) {
             if (i + 1 < busy_.size()) busy_[i + 1]->foresee_turn(quantum);
-            busy_[i]->take_turn(quantum, spares_.front(), handovers_);
+            busy_[i]->take_turn(quantum, threads_.front(), handovers_);
         }
     }
     return handovers_;
@@ -73,9 +74,13 @@ std::optional<ptx::Diagnostic> MultiprocessorArray::diagnose_running_warp(
     return std::nullopt;
 }
 
-void MultiprocessorArray::finish() {
+void MultiprocessorArray::finish(Grid& grid) {
     for (Multiprocessor& each : all_) each.finish();
-    for (Multiprocessor::Spare& spare : spares_) spare.reset();
+    for (auto& [spare, breakdown] : threads_) {
+        spare.reset();
+        for (Executions& each : breakdown.instructions) each.timed = each.warps;
+        breakdown.drain_into(grid.breakdown);
+    }
 }
 
 void MultiprocessorArray::show(std::uint64_t cycle) {

@@ -38,8 +38,8 @@ public:
 
     std::optional<ptx::Diagnostic> diagnose_running_warp(const std::string& description) const;
 
-    /// Ends the launch, wherever its blocks are.
-    void finish();
+    /// Ends the launch, wherever its blocks are, and adds to its `breakdown`.
+    void finish(Grid& grid);
 
     /// Brings the counters and wires that `declare` names to a cycle of the last window.
     void show(std::uint64_t cycle);
@@ -61,8 +61,7 @@ private:
     std::vector<Multiprocessor*> busy_;
     std::vector<Handover> handovers_;
     Workers workers_;
-    /// One for each thread.
-    std::vector<Multiprocessor::Spare> spares_;
+    std::vector<Multiprocessor::HostThread> threads_;
 };
 
 }  // namespace slicebank::gpu

@@ -37,16 +37,16 @@ LoadStoreUnit::LoadStoreUnit(const Config& config, memory::Level& l2, BankSocket
                       {memory::line_bytes, 0}, port_),
       address_cycles_(divide_up(warp_size, config.rates.load_store)) {}
 
-LoadStoreUnit::Service LoadStoreUnit::serve(const ptx::Traffic& traffic, std::uint64_t cycle,
-                                            SharedUse* use) {
+LoadStoreUnit::Service LoadStoreUnit::serve(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse* use,
+                                            GlobalUse& global_use) {
     Service service;
     free_at_ = cycle;
     if (traffic.shared.lanes != 0 && traffic.shared.route > Route::matrix) [[unlikely]]
-        return serve_asynchronous(traffic, cycle, *use);
+        return serve_asynchronous(traffic, cycle, *use, global_use);
     // Generic addresses can take the lanes of one warp into several memories.
     if (traffic.shared.lanes != 0) service = serve_shared(traffic, free_at_, *use);
     if (traffic.global.lanes != 0)
-        service.result = service.result.or_later(serve_global(traffic, free_at_), port_);
+        service.result = service.result.or_later(serve_global(traffic, free_at_, global_use), port_);
     if (traffic.constant.lanes != 0) {
         service.result = service.result.or_later(serve_constant(traffic.constant, free_at_), port_);
     } else if (address_cycles_ > 1) {
@@ -59,9 +59,11 @@ LoadStoreUnit::Service LoadStoreUnit::serve(const ptx::Traffic& traffic, std::ui
 // charged now, though they come later.
 [[gnu::noinline]] LoadStoreUnit::Service LoadStoreUnit::serve_asynchronous(const ptx::Traffic& traffic,
                                                                            std::uint64_t cycle,
-                                                                           SharedUse& use) {
+                                                                           SharedUse& use,
+                                                                           GlobalUse& global_use) {
     std::uint64_t read = cycle;
-    if (traffic.global.lanes != 0) read = serve_global(traffic, cycle).cycle() + config_.latencies.shared;
+    if (traffic.global.lanes != 0)
+        read = serve_global(traffic, cycle, global_use).cycle() + config_.latencies.shared;
     const std::uint64_t looked_up = free_at_;
     const std::uint64_t in_banks = serve_shared(traffic, cycle, use).result.cycle();
     free_at_ = std::max(free_at_, looked_up);
@@ -102,13 +104,15 @@ BankCost LoadStoreUnit::take_banks(const SharedRequest& request, std::uint64_t c
 
 LoadStoreUnit::Service LoadStoreUnit::serve_shared(const ptx::Traffic& traffic, std::uint64_t cycle,
                                                    SharedUse& use) {
+    const std::uint64_t conflicted_before = use.conflict_cycles;
     const Service service = [&] {
         if (traffic.atomic_form == ptx::AtomicForm::native) return serve_once(traffic.shared, cycle, use);
         if (traffic.atomic_form == ptx::AtomicForm::looped) return serve_looped(traffic.shared, cycle, use);
         return serve_once(without_repeats(traffic.shared), cycle, use);
     }();
     free_at_ = banks_free_at_;
-    bank_cycles_ += free_at_ - cycle;
+    last_conflicted_ = std::min(use.conflict_cycles - conflicted_before, free_at_ - cycle);
+    bank_cycles_ = {bank_cycles_.busy + (free_at_ - cycle), bank_cycles_.conflicted + last_conflicted_};
     return service;
 }
 
@@ -150,7 +154,7 @@ LoadStoreUnit::Service LoadStoreUnit::serve_once(const SharedRequest& request, s
     return {{done, Stall::shared}, locks ? done : 0};
 }
 
-Arrival LoadStoreUnit::serve_global(const ptx::Traffic& traffic, std::uint64_t cycle) {
+Arrival LoadStoreUnit::serve_global(const ptx::Traffic& traffic, std::uint64_t cycle, GlobalUse& use) {
     const GlobalRequest& request = traffic.global;
     const bool cached = request.access != Access::atomic && !traffic.coherent &&
                         (traffic.local || config_.memory.l1_holds_global);
@@ -163,16 +167,19 @@ Arrival LoadStoreUnit::serve_global(const ptx::Traffic& traffic, std::uint64_t c
                                      : l1_passes(request, lines, config_.memory.l1_tag_banks);
     free_at_ += passes * config_.bank_timing.pass_cycles;
     std::uint64_t lines_left = lines.size();
+    unsigned touched = 0;
     for (const memory::Sectors sectors : lines) {
         // The last line goes in the last pass.
         const std::uint64_t turn =
             free_at_ - std::min(lines_left--, passes) * config_.bank_timing.pass_cycles;
-        global_sectors_ += sectors.count();
+        touched += sectors.count();
         if (request.access != Access::store)
             done = port_.later(done,
                                cached ? port_.read_through(l1_, sectors, turn) : port_.read(sectors, turn));
         if (request.access != Access::load) cached ? l1_.write(sectors, turn) : port_.write(sectors, turn);
     }
+    global_sectors_ += touched;
+    use += {1, touched, ideal_sectors(request, touched)};
     if (request.access == Access::atomic) {
         // Lanes at one address take turns.
         const unsigned turns = lane_count(request.lanes) - distinct_addresses(request);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "models/gpu/breakdown.hpp"
 #include "models/gpu/config.hpp"
 #include "models/gpu/memory/port.hpp"
 #include "models/gpu/ptx/state/block.hpp"
@@ -76,11 +77,18 @@ public:
     std::uint64_t free_at() const { return free_at_; }
 
     /// `cycle` is not before `free_at()`. A shared access is added to `use`, which may else be null.
-    Service serve(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse* use);
+    Service serve(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse* use, GlobalUse& global_use);
 
-    /// The cycles before `cycle` in which the banks were busy.
-    std::uint64_t bank_cycles_before(std::uint64_t cycle) const {
-        return bank_cycles_ - (std::max(banks_free_at_, cycle) - cycle);
+    /// Cycles in which the banks were busy, and those of them that conflicts added.
+    struct BankCycles {
+        std::uint64_t busy = 0;
+        std::uint64_t conflicted = 0;
+    };
+
+    /// The passes that conflicts add are taken to be a request's last.
+    BankCycles bank_cycles_before(std::uint64_t cycle) const {
+        const std::uint64_t to_come = std::max(banks_free_at_, cycle) - cycle;
+        return {bank_cycles_.busy - to_come, bank_cycles_.conflicted - std::min(to_come, last_conflicted_)};
     }
 
     /// When all accesses so far have been served and all their writes taken.
@@ -105,9 +113,10 @@ private:
     Service serve_shared(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse& use);
     Service serve_once(const SharedRequest& request, std::uint64_t cycle, SharedUse& use);
     Service serve_looped(const SharedRequest& all, std::uint64_t cycle, SharedUse& use);
-    Service serve_asynchronous(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse& use);
+    Service serve_asynchronous(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse& use,
+                               GlobalUse& global_use);
     std::uint64_t serve_bulk(const ptx::Traffic& traffic, std::uint64_t cycle);
-    Arrival serve_global(const ptx::Traffic& traffic, std::uint64_t cycle);
+    Arrival serve_global(const ptx::Traffic& traffic, std::uint64_t cycle, GlobalUse& use);
     Arrival serve_constant(const GlobalRequest& request, std::uint64_t cycle);
 
     const Config& config_;
@@ -121,7 +130,8 @@ private:
     std::uint64_t free_at_ = 0;
     unsigned address_cycles_;
     std::uint64_t addresses_taken_at_ = 0;
-    std::uint64_t bank_cycles_ = 0;
+    BankCycles bank_cycles_;
+    std::uint64_t last_conflicted_ = 0;
     std::uint64_t global_requests_ = 0;
     std::uint64_t global_sectors_ = 0;
     std::uint64_t constant_requests_ = 0;

@@ -124,9 +124,11 @@ void Multiprocessor::issue(unsigned scheduler_number, std::uint64_t cycle) {
     if (!warp_slot) return;
     ResidentWarp& warp = warps_[*warp_slot * config_.schedulers + scheduler_number];
     const ptx::Instruction* instruction = warp.stretch.first;
-    if (scheduler.is_slow(instruction->unit)) hold(warp, scheduler.free_at(instruction->unit), Stall::unit);
-    hold(warp, cycle, Stall::not_selected);
+    if (scheduler.is_slow(instruction->unit))
+        hold(warp, *instruction, scheduler.free_at(instruction->unit), Stall::unit);
+    hold(warp, *instruction, cycle, Stall::not_selected);
     ++activity_.issue_cycles;
+    ++cycles_at(*instruction).issuing;
     warp.counted_until = cycle + 1;
     last_issues_[scheduler_number] = {cycle, &warp, instruction->source};
 
@@ -137,8 +139,7 @@ void Multiprocessor::issue(unsigned scheduler_number, std::uint64_t cycle) {
         scheduler.end_issue(cycle, issued);
         if (instruction->unit == Unit::memory) {
             record_of(warp).prefetch();
-            warp.bank_cycles_at_queueing = load_store_.bank_cycles_before(cycle);
-            queue_.push_back(&warp);
+            queue_.push_back({&warp, load_store_.bank_cycles_before(cycle)});
             queue_wake_ = std::max(cycle, load_store_.free_at());
             return;
         }
@@ -160,48 +161,47 @@ void Multiprocessor::compute(ResidentWarp& warp, const ptx::Instruction& instruc
     const std::uint64_t done = warp.scheduler->occupy(instruction, cycle);
     const std::uint64_t lanes = execute(warp, cycle);
     scoreboard_.expect(warp.arrivals, instruction, {done, Stall::arithmetic}, load_store_.port());
-    if (instruction.holds_warp) hold(warp, done, Stall::arithmetic);
-    if (traffic_.sleep_cycles != 0) hold(warp, cycle + std::exchange(traffic_.sleep_cycles, 0), Stall::sleep);
-    activity_.alu_operations += lanes * instruction.helper_steps;
-    const std::uint64_t operations = lanes * instruction.steps;
-    if (instruction.unit == Unit::branch) {
-        if (warp.state == State::running) hold(warp, done, Stall::branch);
-    } else if (instruction.unit == Unit::float64) {
-        activity_.float64_operations += operations;
-    } else if (instruction.unit == Unit::special) {
-        activity_.special_operations += operations;
-    } else {
-        activity_.alu_operations += operations;
-    }
+    if (instruction.holds_warp) hold(warp, instruction, done, Stall::arithmetic);
+    if (traffic_.sleep_cycles != 0)
+        hold(warp, instruction, cycle + std::exchange(traffic_.sleep_cycles, 0), Stall::sleep);
+    activity_.executed.add_operations(instruction, lanes);
+    if (instruction.unit == Unit::branch && warp.state == State::running)
+        hold(warp, instruction, done, Stall::branch);
 }
 
 [[gnu::noinline]] void Multiprocessor::multiply(ResidentWarp& warp, const ptx::Instruction& instruction,
                                                 std::uint64_t cycle) {
     if (execute(warp, cycle) != warp_size) return;
-    activity_.tensor.add(instruction.tensor, 1);
+    activity_.executed.add_products(instruction.tensor, 1);
     const Arrival sums{warp.scheduler->multiply(instruction, cycle), Stall::arithmetic};
     scoreboard_.expect(warp.arrivals, instruction, sums, load_store_.port());
 }
 
 void Multiprocessor::access_memory(std::uint64_t cycle) {
-    ResidentWarp& warp = *queue_.front();
+    const Queued queued = queue_.front();
     queue_.pop_front();
-    const std::uint64_t behind_banks = load_store_.bank_cycles_before(cycle) - warp.bank_cycles_at_queueing;
-    hold(warp, warp.counted_until + behind_banks, Stall::banks);
-    hold(warp, cycle + 1, Stall::load_store);
-
+    ResidentWarp& warp = *queued.warp;
     const ptx::Instruction& instruction = *warp.stretch.first;
+    LineCycles& line = cycles_at(instruction);
+    const auto [busy, conflicted] = load_store_.bank_cycles_before(cycle);
+    hold(warp, instruction, warp.counted_until + (busy - queued.bank_cycles.busy), Stall::banks);
+    hold(warp, instruction, cycle + 1, Stall::load_store);
+    activity_.conflict_stalls += conflicted - queued.bank_cycles.conflicted;
+    line.conflict_stalls += conflicted - queued.bank_cycles.conflicted;
+
     if (warp.due == Due::any_time) record_of(warp).take_traffic(traffic_);
     execute(warp, cycle);
     const auto [result, locked_until] = load_store_.serve(
-        traffic_, cycle, traffic_.shared.lanes != 0 ? &shared_use_of(instruction.source) : nullptr);
+        traffic_, cycle, traffic_.shared.lanes != 0 ? &shared_use_of(instruction.source) : nullptr,
+        thread_->breakdown.global_use[instruction.source]);
+    line.load_store += load_store_.free_at() - cycle;
     queue_wake_ = queue_.empty() ? asleep : load_store_.free_at();
     if (is_asynchronous(traffic_)) [[unlikely]] {
         note_completion(warp, instruction, result.cycle(), cycle);
     } else {
         scoreboard_.expect(warp.arrivals, instruction, result, load_store_.port());
     }
-    hold(warp, locked_until, Stall::lock);
+    hold(warp, instruction, locked_until, Stall::lock);
     resume(warp, cycle);
 }
 
@@ -211,7 +211,7 @@ void Multiprocessor::access_memory(std::uint64_t cycle) {
                                                        std::uint64_t served, std::uint64_t cycle) {
     std::uint64_t done = served;
     if (instruction.tensor.products != 0) {
-        activity_.tensor.add(instruction.tensor, 1);
+        activity_.executed.add_products(instruction.tensor, 1);
         done = std::max(served, warp.scheduler->multiply(instruction, cycle) + config_.latencies.shared);
     }
     *traffic_.completion = std::max(*traffic_.completion, done);
@@ -237,8 +237,9 @@ unsigned Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
     Stretch& stretch = warp.stretch;
     const ptx::Instruction& instruction = *stretch.first++;
     const unsigned lanes = stretch.lanes;
-    activity_.warp_instructions += lanes != 0 || !instruction.predicated ? instruction.weight : 0;
-    activity_.thread_instructions += std::uint64_t{lanes} * instruction.weight;
+    activity_.executed.warp_instructions += lanes != 0 || !instruction.predicated ? instruction.weight : 0;
+    activity_.executed.thread_instructions += std::uint64_t{lanes} * instruction.weight;
+    thread_->breakdown.instructions[instruction.number].add(1, lanes != 0 ? 1 : 0, lanes);
     if (--stretch.count == 0 && stretch.outcome != Outcome::goes_on) stop(warp, cycle);
     return lanes;
 }
@@ -250,7 +251,7 @@ unsigned Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
     warp.stretch.lanes = static_cast<std::uint8_t>(lane_count(step.lanes));
     if (const State state = runner.warp(warp.index).state(); state != State::running)
         warp.stretch.outcome = state == State::exited ? Outcome::exits : Outcome::waits;
-    hold(warp, runner.warp(warp.index).held_until, Stall::asynchronous);
+    hold(warp, *warp.stretch.first, runner.warp(warp.index).held_until, Stall::asynchronous);
     has_released_ = step.released && warp.stretch.first->unit == Unit::memory && is_asynchronous(traffic_);
     if (step.released && !has_released_) release_barrier(*warp.block, cycle);
     if (effects_.has_many_warnings()) stop_ahead_of(cycle);
@@ -291,7 +292,7 @@ std::uint64_t Multiprocessor::fetch(ResidentWarp& warp, std::uint64_t cycle) {
                 operands = operands.or_later(warp.arrivals[source], load_store_.port());
         }
         if (instruction.unit != Unit::none) {
-            hold(warp, operands.cycle(), operands.reason());
+            hold(warp, instruction, operands.cycle(), operands.reason());
             if (warp.due == Due::in_turn) stop_ahead_of(warp.counted_until);
             return operands.cycle();
         }
@@ -319,10 +320,11 @@ void Multiprocessor::resume(ResidentWarp& warp, std::uint64_t cycle) {
         warp.scheduler->mark_ready(warp.warp_slot, warp.counted_until, warp.stretch.first->unit);
 }
 
-void Multiprocessor::hold(ResidentWarp& warp, std::uint64_t until, Stall reason) {
+void Multiprocessor::hold(ResidentWarp& warp, const ptx::Instruction& at, std::uint64_t until, Stall reason) {
     until = std::max(until, warp.counted_until);
-    activity_.stalls[static_cast<std::size_t>(reason)] += until - warp.counted_until;
-    warp.counted_until = until;
+    const std::uint64_t waited = until - std::exchange(warp.counted_until, until);
+    activity_.stalls[static_cast<std::size_t>(reason)] += waited;
+    cycles_at(at).stalls[static_cast<std::size_t>(reason)] += waited;
 }
 
 [[gnu::noinline, gnu::flatten]] void Multiprocessor::release_barrier(ResidentBlock& block,
@@ -335,12 +337,14 @@ void Multiprocessor::hold(ResidentWarp& warp, std::uint64_t until, Stall reason)
         if (!ordering_->has_plain_barriers() && block.runner->warp(warp.index).state() == State::at_barrier)
             continue;
         warp.state = State::running;
+        const ptx::Instruction& barrier = warp.stretch.first[-1];
         release += config_.latencies.barrier_per_warp;
         if (!ordering_->has_plain_barriers()) {
-            hold(warp, cycle, Stall::barrier);
-            hold(warp, std::max(completion, block.runner->warp(warp.index).held_until), Stall::asynchronous);
+            hold(warp, barrier, cycle, Stall::barrier);
+            hold(warp, barrier, std::max(completion, block.runner->warp(warp.index).held_until),
+                 Stall::asynchronous);
         }
-        hold(warp, release, Stall::barrier);
+        hold(warp, barrier, release, Stall::barrier);
         resume(warp, cycle);
     }
 }
@@ -357,7 +361,7 @@ void Multiprocessor::count_lifetime(const ResidentWarp& warp) {
     count_lifetime(warp);
     if (--block.warps_left > 0) return;
 
-    ++activity_.blocks;
+    ++activity_.executed.blocks;
     block.ended_at = warp.counted_until;
     block.is_last = grid_->blocks_placed == grid_->launch.grid.size();
     if (block.is_last) --blocks_running_;

@@ -59,8 +59,12 @@ public:
         void declare(const Scope& scope, const Config& config) const;
     };
 
-    /// A host thread's runner for the next block, whose memory is warm from the last. It may be null.
-    using Spare = std::unique_ptr<BlockRunner>;
+    /// What one of the host's threads keeps warm, whichever multiprocessor it works on.
+    struct alignas(64) HostThread {
+        /// A runner for the next block. It may be null.
+        std::unique_ptr<BlockRunner> spare;
+        Breakdown breakdown;
+    };
 
     /// The references outlive it.
     Multiprocessor(const Config& config, unsigned number, ptx::GlobalMemory& contents, memory::Level& l2,
@@ -75,14 +79,14 @@ public:
     bool has_work_before(std::uint64_t cycle) const;
 
     /// Clocks the window's cycles, up to the first instruction that is due in its turn.
-    void run_ahead(const Window& window, Spare& spare) noexcept;
+    void run_ahead(const Window& window, HostThread& thread) noexcept;
 
     /// Makes the writes and gives the warnings that it has held back.
     void publish();
 
     /// Sends that quantum's requests to the second-level cache and takes new blocks, and clocks what it could
     /// not clock ahead. Throws a Fault.
-    void take_turn(unsigned quantum, Spare& spare, std::vector<Handover>& handovers);
+    void take_turn(unsigned quantum, HostThread& thread, std::vector<Handover>& handovers);
 
     /// Prepares the host's caches for that turn.
     void foresee_turn(unsigned quantum) const;
@@ -128,8 +132,6 @@ private:
         Scheduler* scheduler = nullptr;
         /// Its first cycle that is not yet counted as an issue or a stall.
         std::uint64_t counted_until = 0;
-        /// `bank_cycles_before` the cycle in which it joined the load-store queue.
-        std::uint64_t bank_cycles_at_queueing = 0;
         ResidentBlock* block = nullptr;
         std::uint16_t warp_slot = 0;
         /// Within its block.
@@ -137,6 +139,12 @@ private:
         ptx::Warp::State state = ptx::Warp::State::exited;
         /// Of its next instruction, which has been executed already if it is due at any time.
         Due due = Due::any_time;
+    };
+
+    struct Queued {
+        ResidentWarp* warp;
+        /// Before the cycle in which it joined the queue.
+        LoadStoreUnit::BankCycles bank_cycles;
     };
 
     struct LastIssue {
@@ -165,7 +173,9 @@ private:
     std::uint64_t fetch(ResidentWarp& warp, std::uint64_t cycle);
     void refill(ResidentWarp& warp);
     void resume(ResidentWarp& warp, std::uint64_t cycle);
-    void hold(ResidentWarp& warp, std::uint64_t until, Stall reason);
+    /// The wait is charged to the line of `at`.
+    void hold(ResidentWarp& warp, const ptx::Instruction& at, std::uint64_t until, Stall reason);
+    LineCycles& cycles_at(const ptx::Instruction& at) { return thread_->breakdown.cycles[at.source]; }
     /// Those that a copy releases wait for its `completion`.
     void release_barrier(ResidentBlock& block, std::uint64_t cycle, std::uint64_t completion = 0);
     void count_lifetime(const ResidentWarp& warp);
@@ -202,7 +212,7 @@ private:
     std::vector<Record> records_;
     Scoreboard scoreboard_;
     /// Warps whose memory instruction has issued, in turn for the load-store unit.
-    boost::circular_buffer<ResidentWarp*> queue_;
+    boost::circular_buffer<Queued> queue_;
     std::uint64_t queue_wake_ = asleep;
     ptx::SharedPath* shared_path_;
     LoadStoreUnit load_store_;
@@ -225,7 +235,7 @@ private:
     boost::container::static_vector<Mark, Window::most_quanta> marks_;
     std::exception_ptr failure_;
     std::vector<View> views_;
-    Spare* spare_ = nullptr;
+    HostThread* thread_ = nullptr;
     /// Null unless it is taking its turn.
     std::vector<Handover>* handovers_ = nullptr;
     /// Warps that need a register for which there is only a promise.

@@ -1,9 +1,7 @@
 #include "models/gpu/sm/scheduler.hpp"
 
-#include <numeric>
-
 #include "models/core/rounding.hpp"
-#include "models/gpu/banks/rules.hpp"
+#include "models/gpu/sm/pipes.hpp"
 
 namespace slicebank::gpu {
 
@@ -14,32 +12,23 @@ Scheduler::Scheduler(const Config& config)
       ports_{config.register_ports == 0 ? 0 : ticks_per_cycle / config.register_ports},
       tensor_(config.tensor),
       schedulers_(config.schedulers) {
-    std::iota(pipes_.begin(), pipes_.end(), std::uint8_t{0});
-    const auto add_unit = [&](ptx::Unit unit, unsigned lanes, unsigned latency) {
+    for (std::size_t i = 0; i < pipes_.size(); ++i)
+        pipes_[i] = static_cast<std::uint8_t>(pipe_of(static_cast<ptx::Unit>(i), config));
+    const auto add_unit = [&](ptx::Unit unit, unsigned latency) {
         const std::uint64_t lane_ticks = ticks_per_cycle * warp_size * config.schedulers;
-        units_[index(unit)] = {(lane_ticks + lanes / 2) / lanes, latency};
+        const unsigned lanes = std::max(lanes_of(unit, config), 1U);
+        units_[static_cast<std::size_t>(unit)] = {(lane_ticks + lanes / 2) / lanes, latency};
     };
-    const Config::Rates& rates = config.rates;
     const Config::Latencies& latencies = config.latencies;
-    add_unit(ptx::Unit::integer, rates.integer, latencies.alu);
-    add_unit(ptx::Unit::shift, rates.shift, latencies.alu);
-    add_unit(ptx::Unit::multiply, rates.multiply, latencies.alu);
-    add_unit(ptx::Unit::float32, rates.float32, latencies.alu);
-    add_unit(ptx::Unit::float64, rates.float64, latencies.float64);
-    add_unit(ptx::Unit::conversion, rates.conversion, latencies.special);
-    add_unit(ptx::Unit::special, rates.special, latencies.special);
-    add_unit(ptx::Unit::shuffle, rates.shuffle, latencies.shared);
-    add_unit(ptx::Unit::tensor, 1, config.tensor.latency);
+    for (const ptx::Unit unit :
+         {ptx::Unit::integer, ptx::Unit::shift, ptx::Unit::multiply, ptx::Unit::float32})
+        add_unit(unit, latencies.alu);
+    add_unit(ptx::Unit::float64, latencies.float64);
+    add_unit(ptx::Unit::conversion, latencies.special);
+    add_unit(ptx::Unit::special, latencies.special);
+    add_unit(ptx::Unit::shuffle, latencies.shared);
+    add_unit(ptx::Unit::tensor, config.tensor.latency);
     units_[index(ptx::Unit::branch)].latency = latencies.branch;
-
-    // Nsight Compute's pipes ALU, FMA and XU. Where the rates differ, at least a part of the lanes is apart.
-    if (config.banks.generation < volta) return;
-    for (const auto& [guest, host] : {std::pair{ptx::Unit::shift, ptx::Unit::integer},
-                                      {ptx::Unit::multiply, ptx::Unit::float32},
-                                      {ptx::Unit::conversion, ptx::Unit::special}}) {
-        if (units_[index(guest)].ticks == units_[index(host)].ticks)
-            pipes_.at(index(guest)) = pipes_.at(index(host));
-    }
 }
 
 void Scheduler::reset(unsigned warps) {

@@ -74,9 +74,9 @@ void Multiprocessor::finish() {
     failure_ = nullptr;
 }
 
-void Multiprocessor::run_ahead(const Window& window, Spare& spare) noexcept {
+void Multiprocessor::run_ahead(const Window& window, HostThread& thread) noexcept {
     window_ = window;
-    spare_ = &spare;
+    thread_ = &thread;
     handovers_ = nullptr;
     marks_.clear();
     views_.clear();
@@ -160,8 +160,8 @@ void Multiprocessor::foresee_turn(unsigned quantum) const {
 
 // NOLINTBEGIN(misc-no-recursion): see multiprocessor.cpp
 
-void Multiprocessor::take_turn(unsigned quantum, Spare& spare, std::vector<Handover>& handovers) {
-    spare_ = &spare;
+void Multiprocessor::take_turn(unsigned quantum, HostThread& thread, std::vector<Handover>& handovers) {
+    thread_ = &thread;
     handovers_ = &handovers;
     const Mark mark = mark_of(quantum);
     load_store_.port().send(mark.requests);
@@ -198,12 +198,12 @@ void Multiprocessor::hand_over(std::size_t end) {
 void Multiprocessor::start(ResidentBlock& block) {
     const std::span<ResidentWarp> warps = warps_of(block);
     const auto slot = static_cast<unsigned>(&block - blocks_.data()) * config_.multiprocessors + number_;
-    if (*spare_) std::swap(block.runner, *spare_);
+    if (thread_->spare) std::swap(block.runner, thread_->spare);
     if (!block.runner) block.runner = std::make_unique<BlockRunner>(grid_->launch, *ordering_, contents_);
     block.runner->start(block.index,
                         {number_, config_.multiprocessors, slot, config_.clock_mhz, shared_path_},
                         {&record_of(warps.front()), warps.size()}, effects_);
-    if (block.runner->has_ended()) std::swap(block.runner, *spare_);
+    if (block.runner->has_ended()) std::swap(block.runner, thread_->spare);
     if (effects_.has_many_warnings()) stop_ahead_of(0);
 
     block.warps_left = static_cast<unsigned>(warps.size());

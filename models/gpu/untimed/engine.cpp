@@ -63,7 +63,7 @@ void UntimedGpu::Engine::run_waves() {
 }
 
 void UntimedGpu::Engine::finish() {
-    hands_.front().runner.ledger().report(counts_, grid_->shared_use);
+    hands_.front().runner.ledger().report(counts_, *grid_);
     for (Hand& hand : hands_) hand.resident.reset();
     rests_.clear();
     waiting_.clear();
@@ -168,7 +168,7 @@ void UntimedGpu::Engine::look_up(std::uint64_t blocks_in_batch) {
 }
 
 void UntimedGpu::Engine::count_finished(std::uint64_t blocks) {
-    counts_.blocks += blocks;
+    counts_.executed.blocks += blocks;
     grid_->blocks_done += blocks;
 }
 
@@ -179,7 +179,7 @@ std::uint64_t UntimedGpu::Engine::run_together(std::uint64_t first, std::uint64_
     for (Hand& hand : hands_) {
         if (!hand.journal) hand.journal.emplace(claims_);
     }
-    hands_.front().runner.ledger().report(counts_, grid_->shared_use);
+    hands_.front().runner.ledger().report(counts_, *grid_);
 
     Batch batch{first, end, first};
     workers_.for_each(threads, [&](unsigned hand, unsigned thread) {
@@ -271,7 +271,7 @@ bool UntimedGpu::Engine::judge(const Batch& batch) {
 void UntimedGpu::Engine::accept_batch() {
     std::vector<Rest*> rests;
     for (Hand& hand : hands_) {
-        hand.runner.ledger().report(counts_, grid_->shared_use);
+        hand.runner.ledger().report(counts_, *grid_);
         count_finished(hand.finished);
         for (Rest& rest : hand.rests) rests.push_back(&rest);
     }

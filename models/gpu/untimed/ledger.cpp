@@ -1,9 +1,11 @@
 #include "models/gpu/untimed/ledger.hpp"
 
+#include <functional>
 #include <tuple>
 #include <utility>
 
 #include "models/core/instruction_set.hpp"
+#include "models/core/rounding.hpp"
 #include "models/gpu/banks/repeats.hpp"
 #include "models/gpu/memory/coalescer.hpp"
 #include "models/gpu/ptx/semantics/addresses.hpp"
@@ -49,6 +51,15 @@ Lanes<std::uint32_t> addresses_of(const Pattern& pattern, std::uint32_t alignmen
     return addresses;
 }
 
+void add_executed(Executed& executed, const ptx::Instruction& instruction, const Executions& executions) {
+    executed.warp_instructions += executions.of_ptx(instruction);
+    executed.thread_instructions += executions.lanes * instruction.weight;
+    executed.add_products(instruction.tensor, executions.lanes / warp_size);
+    const ptx::Unit unit = instruction.unit;
+    if (unit != ptx::Unit::none && unit != ptx::Unit::memory && unit != ptx::Unit::tensor)
+        executed.add_operations(instruction, executions.lanes);
+}
+
 }  // namespace
 
 Ledger::Ledger(const Config& config)
@@ -56,10 +67,10 @@ Ledger::Ledger(const Config& config)
 
 void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_reference_form) {
     if (traffic.global.lanes != 0) {
-        ++counts_.global_requests;
         Lanes<memory::Sectors> room;
-        for (const memory::Sectors sectors : coalesce(traffic.global, room))
-            counts_.global_sectors += sectors.count();
+        unsigned touched = 0;
+        for (const memory::Sectors sectors : coalesce(traffic.global, room)) touched += sectors.count();
+        count_global(source, touched, ideal_sectors(traffic.global, touched), 1);
     }
     if (traffic.constant.lanes != 0) {
         ++counts_.constant_requests;
@@ -103,9 +114,16 @@ void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_re
             addresses[lane] =
                 static_cast<std::uint32_t>(ptx::interleaved(lane, addresses[lane], purpose.bytes));
     }
+    const unsigned bytes = lane_count(first_of_each(addresses, pattern.lanes)) * purpose.bytes;
     for (std::uint32_t& address : addresses) address /= memory::sector_bytes;
+    count_global(purpose.source, lane_count(first_of_each(addresses, pattern.lanes)),
+                 divide_up(bytes, memory::sector_bytes), times);
+}
+
+void Ledger::count_global(std::uint32_t source, unsigned sectors, unsigned ideal, std::uint64_t times) {
     counts_.global_requests += times;
-    counts_.global_sectors += times * lane_count(first_of_each(addresses, pattern.lanes));
+    counts_.global_sectors += times * sectors;
+    breakdown_.global_use[source] += {times, times * sectors, times * ideal};
 }
 
 void Ledger::count_shared(const SharedRequest& request, ptx::AtomicForm form, std::uint32_t source,
@@ -140,34 +158,25 @@ void Ledger::count_passes(const SharedRequest& request, SharedUse& use, std::uin
     keep_worst(use, request, cost.excessive());
 }
 
-void Ledger::report(UntimedCounts& counts, std::vector<SharedUse>& uses) {
+void Ledger::report(UntimedCounts& counts, Grid& grid) {
     for (Pattern* pattern : listed_) {
         if (pattern->uses != 0) retire(*pattern);
     }
     for (const std::uint32_t line : lines_used_) {
         const SharedUse& own = uses_[line];
-        SharedUse& all = uses[line];
+        SharedUse& all = grid.shared_use[line];
         all.requests += own.requests;
         all.wavefronts += own.wavefronts;
         all.ideal += own.ideal;
         all.conflict_cycles += own.conflict_cycles;
         keep_worst(all, own.worst, own.worst_excessive);
     }
-    for (std::size_t index = 0; index < ptx::unit_count; ++index) {
-        const auto unit = static_cast<ptx::Unit>(index);
-        if (unit == ptx::Unit::none || unit == ptx::Unit::memory || unit == ptx::Unit::tensor) continue;
-        counts.alu_operations += operations_[index].helping;
-        if (unit == ptx::Unit::branch) continue;
-        (unit == ptx::Unit::float64   ? counts.float64_operations
-         : unit == ptx::Unit::special ? counts.special_operations
-                                      : counts.alu_operations) += operations_[index].own;
-    }
-    for (const auto count : {&UntimedCounts::warp_instructions, &UntimedCounts::thread_instructions,
-                             &UntimedCounts::global_requests, &UntimedCounts::global_sectors,
+    breakdown_.for_each_executed(*grid.launch.kernel,
+                                 std::bind_front(add_executed, std::ref(counts.executed)));
+    breakdown_.drain_into(grid.breakdown);
+    for (const auto count : {&UntimedCounts::global_requests, &UntimedCounts::global_sectors,
                              &UntimedCounts::constant_requests, &UntimedCounts::constant_passes})
         counts.*count += counts_.*count;
-    counts.tensor.products += counts_.tensor.products;
-    counts.tensor.bytes += counts_.tensor.bytes;
     counts.banks.add(counts_.banks, 1);
     discard();
 }
@@ -181,7 +190,8 @@ void Ledger::discard() {
     for (const std::uint32_t line : lines_used_) uses_[line] = {};
     lines_used_.clear();
     counts_ = {};
-    operations_ = {};
+    warp_instructions_ = 0;
+    breakdown_.clear();
 }
 
 }  // namespace slicebank::gpu::untimed

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -16,15 +15,16 @@ class Ledger {
 public:
     explicit Ledger(const Config& config);
 
+    /// Before it counts for a kernel.
+    void cover(const ptx::Kernel& kernel) {
+        if (breakdown_.instructions.empty()) breakdown_.cover(kernel);
+    }
+
     /// Of that many warps, `executing` had a true guard in some of their lanes, and `lanes` in all.
     void count(const ptx::Instruction& instruction, std::uint64_t warps, std::uint64_t executing,
                std::uint64_t lanes) {
-        counts_.warp_instructions += (instruction.predicated ? executing : warps) * instruction.weight;
-        counts_.thread_instructions += lanes * instruction.weight;
-        if (instruction.tensor.products != 0) counts_.tensor.add(instruction.tensor, lanes / warp_size);
-        Operations& operations = operations_[static_cast<std::size_t>(instruction.unit)];
-        operations.own += lanes * instruction.steps;
-        operations.helping += lanes * instruction.helper_steps;
+        warp_instructions_ += (instruction.predicated ? executing : warps) * instruction.weight;
+        breakdown_.instructions[instruction.number].add(warps, executing, lanes);
     }
 
     /// What an instruction's behaviour has touched. The reference form takes each request by itself.
@@ -75,22 +75,18 @@ public:
         if (!pattern.is_listed) list(pattern);
     }
 
-    std::uint64_t warp_instructions() const { return counts_.warp_instructions; }
+    std::uint64_t warp_instructions() const { return warp_instructions_; }
 
-    /// Both leave it empty. `uses` is by source line.
-    void report(UntimedCounts& counts, std::vector<SharedUse>& uses);
+    /// Both leave it empty.
+    void report(UntimedCounts& counts, Grid& grid);
     void discard();
 
 private:
     static constexpr unsigned pattern_bits = 10;
 
-    struct Operations {
-        std::uint64_t own = 0;
-        std::uint64_t helping = 0;
-    };
-
     void list(Pattern& pattern);
     void retire(Pattern& pattern);
+    void count_global(std::uint32_t source, unsigned sectors, unsigned ideal, std::uint64_t times);
     void count_shared(const SharedRequest& request, ptx::AtomicForm form, std::uint32_t source,
                       std::uint64_t times);
     void count_passes(const SharedRequest& request, SharedUse& use, std::uint64_t times);
@@ -98,7 +94,8 @@ private:
     const Config& config_;
     std::uint32_t bank_phase_mask_;
     UntimedCounts counts_;
-    std::array<Operations, ptx::unit_count> operations_{};
+    std::uint64_t warp_instructions_ = 0;
+    Breakdown breakdown_;
     std::vector<Pattern> patterns_;
     /// Those that may have uses.
     std::vector<Pattern*> listed_;

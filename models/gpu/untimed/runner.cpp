@@ -44,6 +44,7 @@ void Runner::accept(const Terms& terms, const Observer* observer) {
 
 Halt Runner::run(Resident& resident) {
     resident_ = &resident;
+    ledger_.cover(*resident.block.launch.kernel);
     const std::uint64_t issued_before = resident.issued;
     const std::uint64_t counted_before = ledger_.warp_instructions();
     pause_at_ = resident.issued + std::min(slice, resident.block.launch.cycle_limit);

@@ -6,13 +6,7 @@
 namespace slicebank::gpu {
 
 void UntimedCounts::declare(const Scope& scope) const {
-    scope.count(gpu::warp_instructions, warp_instructions);
-    scope.count(gpu::thread_instructions, thread_instructions);
-    scope.count(gpu::alu_operations, alu_operations);
-    scope.count(gpu::float64_operations, float64_operations);
-    scope.count(gpu::special_operations, special_operations);
-    tensor.declare(scope);
-    scope.count(blocks_run, blocks);
+    executed.declare(scope);
     scope.count(gpu::global_requests, global_requests);
     scope.count(gpu::global_sectors, global_sectors);
     scope.count(gpu::constant_requests, constant_requests);

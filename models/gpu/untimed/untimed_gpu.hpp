@@ -17,13 +17,7 @@ struct Grid;
 
 /// Those counters of `Gpu` that do not depend on when anything happens.
 struct UntimedCounts {
-    std::uint64_t warp_instructions = 0;
-    std::uint64_t thread_instructions = 0;
-    std::uint64_t alu_operations = 0;
-    std::uint64_t float64_operations = 0;
-    std::uint64_t special_operations = 0;
-    TensorCounts tensor;
-    std::uint64_t blocks = 0;
+    Executed executed;
     std::uint64_t global_requests = 0;
     std::uint64_t global_sectors = 0;
     std::uint64_t constant_requests = 0;
@@ -72,7 +66,7 @@ public:
     UntimedGpu& operator=(const UntimedGpu&) = delete;
     ~UntimedGpu();
 
-    /// Runs some of the grid's blocks to their end, and adds to its `shared_use` and `blocks_done`. If it is
+    /// Runs some of the grid's blocks to their end, and adds to its counts and `blocks_done`. If it is
     /// stopped, or throws a Fault, it sets `stopped` and the counts hold what had run. A warp is taken for
     /// endless when it has executed more instructions than the launch's limit has cycles.
     void run(Grid& grid, const Options& options);

@@ -43,9 +43,9 @@ std::string sampling_note(const Report::Sampling& sampling, std::uint64_t cycles
 void GpuProfile::note_rewritten_lines(const gpu::ptx::Kernel& kernel) {
     for (const gpu::ptx::Routine& routine : kernel.routines) {
         for (const gpu::ptx::Instruction& instruction : routine.instructions) {
-            const auto& [file, line] = kernel.source_lines[instruction.source];
-            if (instruction.reference.fused_bytes != 0) fused_lines_.emplace(file, line);
-            if (instruction.reference.in_rolled_loop) rolled_lines_.emplace(file, line);
+            const gpu::ptx::SourceLine& at = kernel.source_lines[instruction.source];
+            if (instruction.reference.fused_bytes != 0) fused_lines_.emplace(at.file, at.line);
+            if (instruction.reference.in_rolled_loop) rolled_lines_.emplace(at.file, at.line);
         }
     }
 }
@@ -102,8 +102,8 @@ std::size_t GpuProfile::add(const gpu::ptx::Launch& launch, const LaunchOutcome&
     kernel->sampling += {outcome.counts.at(gpu::blocks_run), outcome.blocks_timed, outcome.uncertain_cycles};
     for (const auto& [counter, count] : outcome.counts) kernel->counts[counter] += count;
     for (std::size_t i = 0; i < outcome.shared_use.size(); ++i) {
-        const auto& [file, line] = code.source_lines[i];
-        if (outcome.shared_use[i].requests > 0) lines_[{file, line}] += outcome.shared_use[i];
+        const gpu::ptx::SourceLine& at = code.source_lines[i];
+        if (outcome.shared_use[i].requests > 0) lines_[{at.file, at.line}] += outcome.shared_use[i];
     }
     bank_accesses_.resize(outcome.bank_accesses.size());
     std::ranges::transform(bank_accesses_, outcome.bank_accesses, bank_accesses_.begin(), std::plus{});

@@ -20,6 +20,7 @@ struct LaunchOutcome {
     Counts counts;
     /// One for each of the kernel's source lines.
     std::vector<gpu::SharedUse> shared_use;
+    gpu::Breakdown breakdown;
     std::vector<std::uint64_t> bank_accesses;
     /// Neither a fault nor anything from outside stopped it.
     bool completed = true;

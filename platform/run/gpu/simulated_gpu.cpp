@@ -187,6 +187,7 @@ LaunchOutcome SimulatedGpu::run_timed(ptx::Launch launch, GpuTiming timing) {
     outcome.blocks_timed = grid.sampling.blocks_timed;
     outcome.uncertain_cycles = grid.sampling.uncertain_cycles;
     outcome.shared_use = grid.shared_use;
+    outcome.breakdown = grid.breakdown;
     outcome.completed = !grid.stopped;
     return outcome;
 }
@@ -206,6 +207,7 @@ LaunchOutcome SimulatedGpu::run_untimed(ptx::Launch launch) {
     }
     take_increase(outcome, untimed_design_.counts(), accesses_by_bank(untimed_, model_.config()));
     outcome.shared_use = std::move(grid.shared_use);
+    outcome.breakdown = std::move(grid.breakdown);
     outcome.completed = !grid.stopped;
     return outcome;
 }

@@ -80,6 +80,13 @@ Code::Code(std::vector<Instruction> instructions, Part& part, Linkage& linkage)
     }
 }
 
+std::uint8_t Operation::counted_flop() const {
+    if (unit == Unit::none || !how.type.is_floating()) return 0;
+    const std::string_view name = mnemonic();
+    if (name == "fma" || name == "mad") return static_cast<std::uint8_t>(2 * how.type.elements);
+    return name == "add" || name == "sub" || name == "mul" ? how.type.elements : 0;
+}
+
 std::vector<Instruction> Code::assemble() && {
     std::vector<std::int32_t> starts(labels_);
     std::int32_t size = 0;
@@ -91,6 +98,7 @@ std::vector<Instruction> Code::assemble() && {
     instructions.reserve(static_cast<std::size_t>(size));
     for (Block& block : blocks) {
         for (Operation& operation : block.operations) {
+            operation.flop = operation.counted_flop();
             operation.jumps.clear();
             for (const Label target : operation.targets)
                 operation.jumps.push_back({starts[target] - static_cast<std::int32_t>(instructions.size())});

@@ -40,6 +40,8 @@ struct Operation : Instruction {
     bool takes_address() const;
     /// A `mov` of a thread's place in its block or warp.
     bool reads_lane() const;
+    /// Sums and products count, as in Nsight Compute's roofline.
+    std::uint8_t counted_flop() const;
     bool is_conditional_branch() const { return mnemonic() == "bra" && guard != always; }
 
     /// Calls `visit` with each register that it reads or waits for.

@@ -219,7 +219,8 @@ void Decoding::require_capability(unsigned least) const {
 }
 
 void Decoding::fail(std::string_view reason) const {
-    const auto& [path, line] = statement_.location;
+    const std::string_view path = statement_.location.path;
+    const unsigned line = statement_.location.line;
     const std::string origin = path == part_.source->file_name
                                    ? ""
                                    : fmt::format(", from {}:{}", path.substr(path.rfind('/') + 1), line);

@@ -22,6 +22,15 @@ bool is_library_header(std::string_view path) {
            above.find("-packages/nvidia/") != std::string_view::npos;
 }
 
+/// A call that has no line is left out of the chain, and so are the innermost of a very long one.
+Location inlined(Location location, const Location& call) {
+    constexpr unsigned most_calls = 16;
+    const bool is_kept = call.line != 0 && call.depth < most_calls;
+    location.inlined_at = is_kept ? std::make_shared<const Location>(call) : call.inlined_at;
+    location.depth = call.depth + (is_kept ? 1 : 0);
+    return location;
+}
+
 }  // namespace
 
 void Locations::read(Lexer& lexer) {
@@ -37,8 +46,11 @@ void Locations::read(Lexer& lexer) {
         if (lexer.expect(Token::Kind::word, "'function_name' or 'inlined_at'") != "inlined_at") {
             lexer.take();
             if (lexer.accept('+')) lexer.number();
-        } else if (const Position caller = read_position(); is_library_header(location.path)) {
-            location = charged_.try_emplace(caller, as_written(caller)).first->second;
+        } else {
+            const Position position_of_call = read_position();
+            const Location& call =
+                charged_.try_emplace(position_of_call, as_written(position_of_call)).first->second;
+            location = is_library_header(location.path) ? call : inlined(location, call);
         }
     }
     charged_[position] = location;

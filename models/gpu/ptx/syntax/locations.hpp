@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string_view>
-#include <tuple>
 
 #include "models/gpu/ptx/syntax/source.hpp"
 
@@ -14,10 +14,9 @@ namespace slicebank::gpu::ptx {
 struct Location {
     std::string_view path;
     unsigned line = 0;
-
-    bool operator<(const Location& other) const {
-        return std::tie(path, line) < std::tie(other.path, other.line);
-    }
+    /// The call, if this is in an inlined function, and how many calls lead here.
+    std::shared_ptr<const Location> inlined_at = nullptr;
+    unsigned depth = 0;
 };
 
 /// Follows a function's `.loc` directives. Code inlined from the toolkit's or the system's headers is

@@ -22,6 +22,8 @@ struct Outcome {
     std::vector<std::uint64_t> accesses_by_bank;
     /// Requests, wavefronts, ideal ones, cycles of conflict, and the excess of the worst request.
     std::vector<std::array<std::uint64_t, 5>> lines;
+    /// The warps, executing warps and lanes of each instruction, and then each line's use of global memory.
+    std::vector<std::array<std::uint64_t, 3>> breakdown;
     std::string printed;
     std::vector<std::string> warnings;
     std::string fault;
@@ -36,6 +38,7 @@ inline void expect_alike(const Outcome& got, const Outcome& expected) {
     EXPECT_EQ(got.counts, expected.counts);
     EXPECT_EQ(got.accesses_by_bank, expected.accesses_by_bank);
     EXPECT_EQ(got.lines, expected.lines);
+    EXPECT_EQ(got.breakdown, expected.breakdown);
 }
 
 inline void expect_same(const Outcome& got, const Outcome& expected) {
@@ -76,6 +79,7 @@ struct Trial {
         });
         if (!outcome.fault.empty()) return outcome;
         take(design.counts(), gpu.accesses_by_bank(), gpu.grid(), outcome);
+        expect_cycles_to_add_up(gpu.grid().breakdown, design.counts());
         return outcome;
     }
 
@@ -120,6 +124,18 @@ struct Trial {
     }
 
 private:
+    static void expect_cycles_to_add_up(const Breakdown& breakdown, const Counts& counts) {
+        LineCycles sum;
+        for (const LineCycles& line : breakdown.cycles) {
+            EXPECT_LE(line.conflict_stalls, line.stalls[static_cast<std::size_t>(Stall::banks)]);
+            sum += line;
+        }
+        EXPECT_EQ(sum.issuing, counts.at(issue_cycles));
+        EXPECT_EQ(sum.conflict_stalls, counts.at(conflict_stalls));
+        for (std::size_t i = 0; i < sum.stalls.size(); ++i)
+            EXPECT_EQ(sum.stalls[i], counts.at(stall_counters[i]));
+    }
+
     template <class Launcher>
     Outcome run(ptx::GlobalMemory& contents, Launcher launcher) const {
         const std::array buffers{contents.allocate(4 * buffer_words), contents.allocate(4 * buffer_words)};
@@ -166,6 +182,10 @@ private:
         for (const SharedUse& use : grid.shared_use)
             outcome.lines.push_back(
                 {use.requests, use.wavefronts, use.ideal, use.conflict_cycles, use.worst_excessive});
+        for (const Executions& each : grid.breakdown.instructions)
+            outcome.breakdown.push_back({each.warps, each.executing, each.lanes});
+        for (const GlobalUse& use : grid.breakdown.global_use)
+            outcome.breakdown.push_back({use.requests, use.sectors, use.ideal_sectors});
     }
 };
 
