@@ -23,13 +23,14 @@ slicebank_library(cuda_server cuda/server OPTIMISE 1 PUBLIC slicebank::run PRIVA
 
 slicebank_library(replay commands/replay OPTIMISE 1 PUBLIC slicebank::run)
 slicebank_library(explore commands/explore OPTIMISE 1 PUBLIC slicebank::workloads)
+slicebank_library(regression commands/regression OPTIMISE 1 PUBLIC slicebank::explore)
 slicebank_library(cuda commands/cuda OPTIMISE 1 PUBLIC slicebank::explore slicebank::cuda_server)
 slicebank_library(systemc_command commands/systemc OPTIMISE 1 PUBLIC slicebank::explore PRIVATE slicebank::api)
 slicebank_library(sweep commands/sweep OPTIMISE 1 PRIVATE slicebank::cuda slicebank::systemc_command tomlplusplus::tomlplusplus)
 slicebank_library(validate commands/validate OPTIMISE 1 PRIVATE slicebank::explore slicebank::banks)
 slicebank_library(cli commands/cli OPTIMISE 1 PUBLIC slicebank::io
     PRIVATE slicebank::replay slicebank::banks slicebank::validate slicebank::cuda slicebank::systemc_command
-    slicebank::sweep CLI11::CLI11)
+    slicebank::sweep slicebank::regression CLI11::CLI11)
 target_compile_definitions(slicebank_cli PRIVATE SLICEBANK_VERSION="${PROJECT_VERSION}")
 
 add_executable(slicebank commands/cli/main.cpp)

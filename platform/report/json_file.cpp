@@ -13,14 +13,18 @@ namespace slicebank {
 namespace {
 
 constexpr std::size_t max_json_depth = 16;
-constexpr std::size_t max_json_keys = 1000;
 
 /// Reads a text without keeping it, to enforce the limits and to find the line of one place. The library
 /// keeps no lines, and its parser with a callback takes quadratic time over a list of objects.
 class JsonScanner : public nlohmann::json_sax<Json> {
 public:
-    JsonScanner(std::filesystem::path path, const std::string& text, JsonFile::Place sought = {})
-        : path_(std::move(path)), text_(text), stream_(text), sought_(std::move(sought)) {}
+    JsonScanner(std::filesystem::path path, const std::string& text, std::size_t most_keys,
+                JsonFile::Place sought = {})
+        : path_(std::move(path)),
+          text_(text),
+          stream_(text),
+          most_keys_(most_keys),
+          sought_(std::move(sought)) {}
 
     /// Returns the line of the place.
     std::size_t run() {
@@ -43,8 +47,8 @@ public:
     bool key(string_t& name) override {
         std::set<std::string>& keys = open_.back().keys;
         if (!keys.insert(name).second) throw fault(fmt::format("{} is given twice.", in_quotes(name)));
-        if (keys.size() > max_json_keys)
-            throw fault(fmt::format("an object has more than {} keys.", max_json_keys));
+        if (keys.size() > most_keys_)
+            throw fault(fmt::format("an object has more than {} keys.", most_keys_));
         return arrive(name);
     }
 
@@ -100,6 +104,7 @@ private:
     std::filesystem::path path_;
     const std::string& text_;
     std::istringstream stream_;
+    std::size_t most_keys_;
     JsonFile::Place sought_;
     JsonFile::Place here_;
     std::vector<Container> open_;
@@ -108,14 +113,14 @@ private:
 
 }  // namespace
 
-JsonFile::JsonFile(std::filesystem::path path, std::size_t most_megabytes)
-    : path_(std::move(path)), text_(read_text(path_, most_megabytes)) {
-    JsonScanner(path_, text_).run();
+JsonFile::JsonFile(std::filesystem::path path, std::size_t most_megabytes, std::size_t most_keys)
+    : path_(std::move(path)), most_keys_(most_keys), text_(read_text(path_, most_megabytes)) {
+    JsonScanner(path_, text_, most_keys_).run();
     top_ = parse_json(text_);
 }
 
 Error JsonFile::error(const Place& place, std::string_view cause) const {
-    return error_at(path_, JsonScanner(path_, text_, place).run(), cause);
+    return error_at(path_, JsonScanner(path_, text_, most_keys_, place).run(), cause);
 }
 
 }  // namespace slicebank

@@ -17,9 +17,12 @@ public:
     /// The keys and indices that lead from the top to a value.
     using Place = std::vector<std::string>;
 
+    /// The most in one object. Reading takes time by their square.
+    static constexpr std::size_t usual_keys = 1000;
+
     /// Throws an Error with the file and line, also for a key given twice and past the limits in
     /// docs/formats.md.
-    JsonFile(std::filesystem::path path, std::size_t most_megabytes);
+    JsonFile(std::filesystem::path path, std::size_t most_megabytes, std::size_t most_keys = usual_keys);
 
     const std::filesystem::path& path() const { return path_; }
     const Json& top() const { return top_; }
@@ -29,6 +32,7 @@ public:
 
 private:
     std::filesystem::path path_;
+    std::size_t most_keys_;
     std::string text_;
     Json top_;
 };

@@ -28,5 +28,8 @@ slicebank_warnings(board_program)
 add_dependencies(command_tests board_program)
 target_compile_definitions(command_tests PRIVATE BOARD_PROGRAM="$<TARGET_FILE:board_program>")
 
+slicebank_nvcc(command_tests commands/regression/gated.cu gated -cudart shared -lineinfo -arch=compute_75)
+target_compile_definitions(command_tests PRIVATE GATED_PROGRAM="${CMAKE_CURRENT_BINARY_DIR}/gated")
+
 add_subdirectory(cuda)
 add_subdirectory(workloads/hough/rtl)

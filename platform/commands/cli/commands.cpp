@@ -7,10 +7,11 @@
 #include "models/core/clock/toggles.hpp"
 #include "platform/commands/cuda/build.hpp"
 #include "platform/commands/cuda/command.hpp"
-#include "platform/commands/explore/check.hpp"
 #include "platform/commands/explore/compare.hpp"
 #include "platform/commands/explore/listing.hpp"
 #include "platform/commands/explore/run.hpp"
+#include "platform/commands/regression/check.hpp"
+#include "platform/commands/regression/diff/diff.hpp"
 #include "platform/commands/replay/replay.hpp"
 #include "platform/commands/systemc/command.hpp"
 #include "platform/commands/validate/table.hpp"
@@ -159,7 +160,16 @@ int replay_command(const Arguments& given) {
 int check_command(const Arguments& given) {
     const std::filesystem::path own =
         std::filesystem::weakly_canonical(data_folder() / "traces" / "baseline.json");
-    return check_baseline(given.subject.value_or(own), given.update) ? done : differs;
+    regression::CheckRequest request{given.subject.value_or(own), given.update, given.junit};
+    if (given.time_limit)
+        request.time_limit =
+            static_cast<double>(whole_number("--time-limit", *given.time_limit, 1'000'000'000, 1));
+    return regression::check_baseline(request) ? done : differs;
+}
+
+int diff_command(const Arguments& given) {
+    print(regression::diff_reports({*given.subject, *given.after, given.out, given.json}));
+    return done;
 }
 
 int validate_command(const Arguments& given) {

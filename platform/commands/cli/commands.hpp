@@ -24,6 +24,9 @@ struct Arguments {
     std::optional<std::string> out;
     bool json = false;
     bool update = false;
+    std::optional<std::string> junit;
+    std::optional<std::string> time_limit;
+    std::optional<std::string> after;
     std::optional<std::string> vcd;
     std::vector<std::string> signals;
     std::optional<std::string> cycles;
@@ -53,6 +56,7 @@ int sweep_command(const Arguments& given);
 int sweep_task_command(const Arguments& given);
 int replay_command(const Arguments& given);
 int check_command(const Arguments& given);
+int diff_command(const Arguments& given);
 int validate_command(const Arguments& given);
 int banks_command(const Arguments& given);
 

@@ -125,6 +125,32 @@ void add_sweep_options(CLI::App& command, Arguments& given) {
         "  bus_bytes = [1, 4, 16]\n  \"device.clock_mhz\" = {from = 100, to = 300, step = 50}");
 }
 
+void add_check_options(CLI::App& command, Arguments& given) {
+    command.add_option("baseline", given.subject, "Default: the project's traces/baseline.json")
+        ->type_name("");
+    CLI::Option* update =
+        command.add_flag("--update", given.update, "Record the present values in it; limits stay");
+    command.add_option("--junit", given.junit, "Also write the outcome as JUnit XML")
+        ->type_name("FILE")
+        ->excludes(update);
+    command.add_option("--time-limit", given.time_limit, "Fail if a run takes longer")->type_name("SECONDS");
+    command.footer(R"(A baseline:
+  {"format": 1, "runs": [{"name": "app", "args": ["cuda", "--", "./app"],
+    "expect": {"kernels.reduce.excessive": {"max": 0}}}]}
+
+Example: slicebank check gate.json --junit gate.xml
+The exit status is 1 if a run fails, and 2 if one cannot be made.)");
+}
+
+void add_diff_options(CLI::App& command, Arguments& given) {
+    command.add_option("before", given.subject, "A report.json, or its folder")->type_name("")->required();
+    command.add_option("after", given.after, "Another")->type_name("")->required();
+    command.add_option("--out", given.out, "Write the difference here, as a page and as JSON")
+        ->type_name("DIR");
+    command.add_flag("--json", given.json, json_help);
+    command.footer("Example: slicebank diff before after --out change");
+}
+
 }  // namespace
 
 void add_commands(CLI::App& app, Arguments& given, int& status) {
@@ -177,10 +203,8 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     replay->add_option("file", given.subject, "A vector file")->type_name("")->required();
     add_waveform_options(*replay, given);
 
-    CLI::App* check = add("check", "Compare cycles and counters with a baseline", check_command);
-    check->add_option("baseline", given.subject, "Default: the project's traces/baseline.json")
-        ->type_name("");
-    check->add_flag("--update", given.update, "Record the present values in it");
+    add_check_options(*add("check", "Compare cycles and counters with a baseline", check_command), given);
+    add_diff_options(*add("diff", "Show two runs side by side", diff_command), given);
 
     CLI::App* validate = add("validate", "Compare the models with outside figures", validate_command);
     validate->add_option("topic", given.subject, "Only one part of the table, such as banks")->type_name("");
