@@ -151,6 +151,9 @@ Result run_program(const Request& request) {
         report.results.push_back({"exit_status", std::int64_t{termination.status}});
     }
     report.mismatch = what_went_wrong(report, termination, refusal);
+    if (!report.mismatch && server.was_outlived() && !termination.was_cut_short)
+        report.mismatch =
+            "the program ended while a process that it started was still using the GPU; wait for it.";
     if (const std::optional<std::string> complaint = card.filter().complaint();
         complaint && !termination.signal) {
         // A failure may be why the launch never came, and the report shows it.

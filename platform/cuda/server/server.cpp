@@ -3,6 +3,8 @@
 #include <poll.h>
 #include <sys/un.h>
 
+#include <algorithm>
+#include <csignal>
 #include <cstddef>
 #include <list>
 #include <vector>
@@ -17,12 +19,20 @@ struct Client {
         : socket(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC), "take the program's call"),
           context(card) {}
 
+    std::optional<ucred> peer() const {
+        ucred process{};
+        socklen_t size = sizeof process;
+        if (getsockopt(socket.number(), SOL_SOCKET, SO_PEERCRED, &process, &size) != 0) return std::nullopt;
+        return process;
+    }
+
     /// An abstract socket has no permissions of its own.
-    bool is_own_user() const {
-        ucred peer{};
-        socklen_t size = sizeof peer;
-        return getsockopt(socket.number(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-               peer.uid == geteuid();
+    bool is_own_user() const { return peer() && peer()->uid == geteuid(); }
+
+    /// The socket alone could be held open by a child that only inherited it.
+    bool is_running() const {
+        pollfd hang_up{socket.number(), POLLRDHUP, 0};
+        return poll(&hang_up, 1, 0) == 0 && peer() && kill(peer()->pid, 0) == 0;
     }
 
     /// Returns false if the process has gone.
@@ -38,7 +48,8 @@ struct Client {
     Context context;
 };
 
-void take_calls(int listener, Program& program, Card& card, bool& was_called) {
+/// Returns whether a caller has outlived the program.
+bool take_calls(int listener, Program& program, Card& card, bool& was_called) {
     std::list<Client> clients;
     while (!program.is_over()) {
         std::vector<pollfd> watched;
@@ -46,7 +57,9 @@ void take_calls(int listener, Program& program, Card& card, bool& was_called) {
         watched.insert(watched.end(), {{program.signal_descriptor(), POLLIN, 0}, {listener, POLLIN, 0}});
         if (poll(watched.data(), watched.size(), -1) <= 0) continue;
         auto each = watched.begin();
-        clients.remove_if([&](Client& client) { return each++->revents != 0 && !client.answer(program); });
+        clients.remove_if([&](Client& client) {
+            return each++->revents != 0 && !client.answer(program) && !program.is_over();
+        });
         if (watched.back().revents == 0) continue;
         if (clients.emplace_back(listener, card).is_own_user()) {
             was_called = true;
@@ -54,6 +67,7 @@ void take_calls(int listener, Program& program, Card& card, bool& was_called) {
             clients.pop_back();
         }
     }
+    return std::ranges::any_of(clients, &Client::is_running);
 }
 
 }  // namespace
@@ -75,7 +89,7 @@ Server::Server() {
 std::optional<std::string> Server::serve(Program& program, Card& card) {
     std::optional<std::string> refusal;
     try {
-        take_calls(listener_->number(), program, card, was_called_);
+        was_outlived_ = take_calls(listener_->number(), program, card, was_called_);
     } catch (const std::runtime_error& error) {
         refusal = error.what();
     }

@@ -20,10 +20,14 @@ public:
 
     bool was_called() const { return was_called_; }
 
+    /// Whether a process was still using the GPU when the program was over.
+    bool was_outlived() const { return was_outlived_; }
+
 private:
     std::optional<Descriptor> listener_;
     std::string name_;
     bool was_called_ = false;
+    bool was_outlived_ = false;
 };
 
 }  // namespace slicebank::cudart
