@@ -6,6 +6,9 @@ find_package(fmt REQUIRED)
 find_package(Boost REQUIRED)
 
 slicebank_library(core core INSTALLED PUBLIC slicebank::systemc PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
+slicebank_library(netlist_words fpga/netlist/words PUBLIC slicebank::fpga Boost::headers)
+slicebank_library(netlist fpga/netlist OPTIMISE 1 PUBLIC slicebank::fpga
+    PRIVATE slicebank::netlist_words fmt::fmt Boost::headers)
 slicebank_library(fpga fpga INSTALLED PUBLIC slicebank::core PRIVATE fmt::fmt)
 slicebank_library(memory memory INSTALLED PUBLIC slicebank::core)
 slicebank_library(axi axi INSTALLED PUBLIC slicebank::memory PRIVATE fmt::fmt)

@@ -21,7 +21,7 @@ slicebank_library(run run OPTIMISE 1 PUBLIC slicebank::devices slicebank::datafl
 slicebank_library(workloads workloads PUBLIC slicebank::run slicebank::hardware)
 slicebank_library(cuda_server cuda/server OPTIMISE 1 PUBLIC slicebank::run PRIVATE PkgConfig::Compression)
 
-slicebank_library(replay commands/replay OPTIMISE 1 PUBLIC slicebank::run)
+slicebank_library(replay commands/replay OPTIMISE 1 PUBLIC slicebank::run PRIVATE slicebank::netlist)
 slicebank_library(explore commands/explore OPTIMISE 1 PUBLIC slicebank::workloads)
 slicebank_library(regression commands/regression OPTIMISE 1 PUBLIC slicebank::explore)
 slicebank_library(cuda commands/cuda OPTIMISE 1 PUBLIC slicebank::explore slicebank::cuda_server)

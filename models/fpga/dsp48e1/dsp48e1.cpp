@@ -248,12 +248,16 @@ void Dsp48e1::check(DspControl control) {
     }
 }
 
-void Dsp48e1::declare(const Scope& scope) const {
+void Dsp48e1::declare_without_pins(const Scope& scope) const {
     scope.use(dsp_slices, 1);
     scope.count(dsp_operations, operations_);
     scope.count(dsp_toggles, toggles_);
     scope.count(dsp_illegal_controls, illegal_controls_.count());
     scope.watch(illegal_controls_);
+}
+
+void Dsp48e1::declare(const Scope& scope) const {
+    declare_without_pins(scope);
     const auto probe = [&](const Signal& signal, const auto& pin) { scope.probe(signal, pin); };
     for_each_dsp_input(inputs, probe);
     for_each_output(probe);

@@ -43,6 +43,7 @@ public:
     const Finding& illegal_controls() const { return illegal_controls_; }
 
     void declare(const Scope& scope) const;
+    void declare_without_pins(const Scope& scope) const;
 
     template <class Visit>
     void for_each_input(Visit visit) {

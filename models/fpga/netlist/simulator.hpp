@@ -65,6 +65,9 @@ public:
     /// The sum over the nets that a cell drives.
     std::uint64_t toggles_of_cell(std::size_t cell) const;
 
+    /// For LUT RAM or a shift register, the edges that wrote it times the LUTs that each reached. Else 0.
+    std::uint64_t lut_writes_of_cell(std::size_t cell) const;
+
     /// Declares the model behind a DSP48E1 or block RAM: its resource, counters and findings, but no
     /// probes. Does nothing for other cells.
     void declare(std::size_t cell, const Scope& scope) const;

@@ -4,7 +4,7 @@
 
 #include "models/fpga/block_ram/block_ram.hpp"
 #include "models/fpga/dsp48e1/dsp48e1.hpp"
-#include "platform/commands/replay/attributes.hpp"
+#include "models/fpga/netlist/attributes.hpp"
 #include "platform/commands/replay/columns.hpp"
 
 namespace slicebank::replay {
@@ -108,11 +108,11 @@ std::unique_ptr<Bench> bench_with(VectorFile& file, Make make_primitive) {
 std::unique_ptr<Bench> bench_for(VectorFile& file) {
     const std::string name = fmt::format("{}", fmt::join(file.primitive().words, " "));
     if (name == "DSP48E1")
-        return bench_with(file, [](const auto& words) { return fpga::Dsp48e1(dsp_attributes(words)); });
+        return bench_with(file, [](const auto& words) { return fpga::Dsp48e1(fpga::dsp_attributes(words)); });
     if (name == "RAMB18E1" || name == "RAMB36E1") {
         const auto kind = name == "RAMB18E1" ? fpga::RamPrimitive::ramb18e1 : fpga::RamPrimitive::ramb36e1;
-        return bench_with(file,
-                          [=](const auto& words) { return fpga::BlockRam(ram_attributes(kind, words)); });
+        return bench_with(
+            file, [=](const auto& words) { return fpga::BlockRam(fpga::ram_attributes(kind, words)); });
     }
     const std::vector<std::string> known{"DSP48E1", "RAMB18E1", "RAMB36E1"};
     throw file.error(file.primitive().line,

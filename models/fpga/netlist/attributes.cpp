@@ -1,4 +1,4 @@
-#include "platform/commands/replay/attributes.hpp"
+#include "models/fpga/netlist/attributes.hpp"
 
 #include <algorithm>
 #include <map>
@@ -9,7 +9,7 @@
 
 #include "models/core/error.hpp"
 
-namespace slicebank::replay {
+namespace slicebank::fpga {
 namespace {
 
 using boost::multiprecision::cpp_int;
@@ -99,7 +99,7 @@ private:
     std::vector<std::string> known_;
 };
 
-void read_port(Reader& reader, char letter, fpga::RamAttributes::Port& port, unsigned output_bits) {
+void read_port(Reader& reader, char letter, RamAttributes::Port& port, unsigned output_bits) {
     const auto suffixed = [=](std::string_view name) { return fmt::format("{}_{}", name, letter); };
     reader.number(suffixed("READ_WIDTH"), port.read_width, 16);
     reader.number(suffixed("WRITE_WIDTH"), port.write_width, 16);
@@ -119,9 +119,9 @@ void read_port(Reader& reader, char letter, fpga::RamAttributes::Port& port, uns
 
 }  // namespace
 
-fpga::DspAttributes dsp_attributes(std::span<const std::string> words) {
+DspAttributes dsp_attributes(std::span<const std::string> words) {
     Reader reader(words);
-    fpga::DspAttributes dsp;
+    DspAttributes dsp;
     reader.number("AREG", dsp.areg, 16);
     reader.number("BREG", dsp.breg, 16);
     reader.number("ACASCREG", dsp.acascreg, 16);
@@ -156,9 +156,9 @@ fpga::DspAttributes dsp_attributes(std::span<const std::string> words) {
     return dsp;
 }
 
-fpga::RamAttributes ram_attributes(fpga::RamPrimitive primitive, std::span<const std::string> words) {
+RamAttributes ram_attributes(RamPrimitive primitive, std::span<const std::string> words) {
     Reader reader(words);
-    fpga::RamAttributes ram{primitive};
+    RamAttributes ram{primitive};
     reader.choice("RAM_MODE", ram.ram_mode, {"TDP", "SDP"});
     read_port(reader, 'A', ram.a, 9 * pin_bytes(primitive));
     read_port(reader, 'B', ram.b, 9 * pin_bytes(primitive));
@@ -175,4 +175,4 @@ fpga::RamAttributes ram_attributes(fpga::RamPrimitive primitive, std::span<const
     return ram;
 }
 
-}  // namespace slicebank::replay
+}  // namespace slicebank::fpga

@@ -8,9 +8,9 @@
 #include "slicebank/fpga/block_ram_attributes.hpp"
 #include "slicebank/fpga/dsp48e1_attributes.hpp"
 
-namespace slicebank::replay {
+namespace slicebank::fpga {
 
-fpga::DspAttributes dsp_attributes(std::span<const std::string> words);
-fpga::RamAttributes ram_attributes(fpga::RamPrimitive primitive, std::span<const std::string> words);
+DspAttributes dsp_attributes(std::span<const std::string> words);
+RamAttributes ram_attributes(RamPrimitive primitive, std::span<const std::string> words);
 
-}  // namespace slicebank::replay
+}  // namespace slicebank::fpga
