@@ -51,6 +51,8 @@ public:
 
     /// The launch under way, or the last.
     const Grid& grid() const { return grid_.value(); }
+    /// Out of the grid of a launch that has ended.
+    RequestLog take_requests() { return std::move(grid_.value().requests); }
 
     /// All that a launch leaves for the next, apart from memory's contents: the tags of the second-level
     /// cache. Equal launches take equal cycles from equal states.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/gpu/breakdown.hpp"
+#include "models/gpu/request_log.hpp"
 #include "models/gpu/sm/load_store_unit.hpp"
 #include "models/gpu/sm/occupancy.hpp"
 
@@ -38,6 +39,7 @@ struct Grid {
     /// Once it has ended on the timed engine.
     Sampling sampling = {};
     Breakdown breakdown = {};
+    RequestLog requests = {};
 
     bool done() const { return stopped || blocks_done == launch.grid.size(); }
 };

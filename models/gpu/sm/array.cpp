@@ -76,10 +76,11 @@ std::optional<ptx::Diagnostic> MultiprocessorArray::diagnose_running_warp(
 
 void MultiprocessorArray::finish(Grid& grid) {
     for (Multiprocessor& each : all_) each.finish();
-    for (auto& [spare, breakdown] : threads_) {
+    for (auto& [spare, breakdown, requests] : threads_) {
         spare.reset();
         for (Executions& each : breakdown.instructions) each.timed = each.warps;
         breakdown.drain_into(grid.breakdown);
+        grid.requests.take(requests);
     }
 }
 

@@ -191,6 +191,8 @@ void Multiprocessor::access_memory(std::uint64_t cycle) {
 
     if (warp.due == Due::any_time) record_of(warp).take_traffic(traffic_);
     execute(warp, cycle);
+    if (traffic_.shared.lanes != 0)
+        thread_->requests.add(instruction.source, traffic_.shared, traffic_.atomic_form);
     const auto [result, locked_until] = load_store_.serve(
         traffic_, cycle, traffic_.shared.lanes != 0 ? &shared_use_of(instruction.source) : nullptr,
         thread_->breakdown.global_use[instruction.source]);

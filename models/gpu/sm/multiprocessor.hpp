@@ -64,6 +64,7 @@ public:
         /// A runner for the next block. It may be null.
         std::unique_ptr<BlockRunner> spare;
         Breakdown breakdown;
+        RequestLog requests;
     };
 
     /// The references outlive it.

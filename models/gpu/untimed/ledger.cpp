@@ -63,7 +63,10 @@ void add_executed(Executed& executed, const ptx::Instruction& instruction, const
 }  // namespace
 
 Ledger::Ledger(const Config& config)
-    : config_(config), bank_phase_mask_(bank_phase_mask_of(config.banks)), patterns_(1U << pattern_bits) {}
+    : config_(config),
+      bank_phase_mask_(bank_phase_mask_of(config.banks)),
+      bank_phase_bits_(static_cast<unsigned>(std::popcount(bank_phase_mask_))),
+      patterns_(1U << pattern_bits) {}
 
 void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_reference_form) {
     if (traffic.global.lanes != 0) {
@@ -78,8 +81,10 @@ void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_re
     }
     const SharedRequest& request = traffic.shared;
     if (request.lanes == 0) return;
-    if (in_reference_form || request.route == Route::stream)
+    if (in_reference_form || request.route == Route::stream) {
+        requests_.add(source, request, traffic.atomic_form);
         return count_shared(request, traffic.atomic_form, source, 1);
+    }
     const auto bytes = static_cast<std::uint8_t>(request.bytes);
     const Purpose purpose{
         source, ptx::Space::shared, request.access, request.route, traffic.atomic_form, bytes, bytes};
@@ -95,13 +100,33 @@ void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_re
     listed_.push_back(&pattern);
 }
 
+[[gnu::noinline]] void Ledger::add_rows(Pattern& pattern, std::uint64_t last) {
+    pattern.uses_by_row.resize(last + 1);
+}
+
+void Ledger::log_rows(Pattern& pattern, const SharedRequest& least, std::uint64_t uses) {
+    const Purpose& purpose = pattern.purpose;
+    const std::uint64_t first = pattern.least_address >> bank_phase_bits_;
+    std::uint64_t* const rows = &pattern.uses_by_row[first];
+    requests_.add(purpose.source, least, purpose.atomic_form, *rows);
+    uses -= std::exchange(*rows, 0);
+    for (std::uint32_t row = 1; uses != 0; ++row) {
+        if (rows[row] == 0) continue;
+        SharedRequest request = least;
+        for (std::uint32_t& address : request.addresses) address += row << bank_phase_bits_;
+        requests_.add(purpose.source, request, purpose.atomic_form, rows[row]);
+        uses -= std::exchange(rows[row], 0);
+    }
+}
+
 [[gnu::noinline]] void Ledger::retire(Pattern& pattern) {
     const Purpose& purpose = pattern.purpose;
     const std::uint64_t times = std::exchange(pattern.uses, 0);
     if (purpose.space == ptx::Space::shared) {
-        return count_shared({addresses_of(pattern, purpose.machine_bytes), pattern.lanes, purpose.access,
-                             purpose.machine_bytes, purpose.route},
-                            purpose.atomic_form, purpose.source, times);
+        const SharedRequest least{addresses_of(pattern, purpose.machine_bytes), pattern.lanes, purpose.access,
+                                  purpose.machine_bytes, purpose.route};
+        log_rows(pattern, least, times);
+        return count_shared(least, purpose.atomic_form, purpose.source, times);
     }
     Lanes<std::uint32_t> addresses = addresses_of(pattern, 1);
     if (purpose.space == ptx::Space::constant) {
@@ -131,15 +156,7 @@ void Ledger::count_shared(const SharedRequest& request, ptx::AtomicForm form, st
     if (source >= uses_.size()) uses_.resize(std::size_t{source} + 1);
     SharedUse& use = uses_[source];
     if (use.requests == 0) lines_used_.push_back(source);
-    if (form == ptx::AtomicForm::native) return count_passes(request, use, times);
-    // A loop goes round again for the lanes that lost their swap.
-    const bool loops = form == ptx::AtomicForm::looped;
-    for (SharedRequest left = request; left.lanes != 0;) {
-        if (loops) count_passes({left.addresses, left.lanes, Access::load, left.bytes}, use, times);
-        const LaneMask winners = first_of_each(left.addresses, left.lanes);
-        count_passes({left.addresses, winners, left.access, left.bytes}, use, times);
-        left.lanes &= loops ? ~winners : 0;
-    }
+    for_each_round(request, form, [&](const SharedRequest& round) { count_passes(round, use, times); });
 }
 
 void Ledger::count_passes(const SharedRequest& request, SharedUse& use, std::uint64_t times) {
@@ -174,6 +191,7 @@ void Ledger::report(UntimedCounts& counts, Grid& grid) {
     breakdown_.for_each_executed(*grid.launch.kernel,
                                  std::bind_front(add_executed, std::ref(counts.executed)));
     breakdown_.drain_into(grid.breakdown);
+    grid.requests.take(requests_);
     for (const auto count : {&UntimedCounts::global_requests, &UntimedCounts::global_sectors,
                              &UntimedCounts::constant_requests, &UntimedCounts::constant_passes})
         counts.*count += counts_.*count;
@@ -183,7 +201,7 @@ void Ledger::report(UntimedCounts& counts, Grid& grid) {
 
 void Ledger::discard() {
     for (Pattern* pattern : listed_) {
-        pattern->uses = 0;
+        if (std::exchange(pattern->uses, 0) != 0) pattern->uses_by_row.clear();
         pattern->is_listed = false;
     }
     listed_.clear();
@@ -192,6 +210,7 @@ void Ledger::discard() {
     counts_ = {};
     warp_instructions_ = 0;
     breakdown_.clear();
+    requests_ = {};
 }
 
 }  // namespace slicebank::gpu::untimed

@@ -73,6 +73,11 @@ public:
     void count(Pattern& pattern, std::uint64_t address) {
         pattern.least_address = pattern.uses++ == 0 ? address : std::min(pattern.least_address, address);
         if (!pattern.is_listed) list(pattern);
+        if (pattern.purpose.space != ptx::Space::shared) return;
+        const std::uint64_t row = address >> bank_phase_bits_;
+        if (row >= pattern.uses_by_row.size()) [[unlikely]]
+            add_rows(pattern, row);
+        ++pattern.uses_by_row[row];
     }
 
     std::uint64_t warp_instructions() const { return warp_instructions_; }
@@ -85,7 +90,10 @@ private:
     static constexpr unsigned pattern_bits = 10;
 
     void list(Pattern& pattern);
+    static void add_rows(Pattern& pattern, std::uint64_t last);
     void retire(Pattern& pattern);
+    /// Logs that many uses, of which `least` has the least address.
+    void log_rows(Pattern& pattern, const SharedRequest& least, std::uint64_t uses);
     void count_global(std::uint32_t source, unsigned sectors, unsigned ideal, std::uint64_t times);
     void count_shared(const SharedRequest& request, ptx::AtomicForm form, std::uint32_t source,
                       std::uint64_t times);
@@ -93,9 +101,11 @@ private:
 
     const Config& config_;
     std::uint32_t bank_phase_mask_;
+    unsigned bank_phase_bits_;
     UntimedCounts counts_;
     std::uint64_t warp_instructions_ = 0;
     Breakdown breakdown_;
+    RequestLog requests_;
     std::vector<Pattern> patterns_;
     /// Those that may have uses.
     std::vector<Pattern*> listed_;

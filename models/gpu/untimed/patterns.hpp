@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
+#include <vector>
 
 #include "models/gpu/ptx/state/registers.hpp"
 
@@ -56,6 +57,8 @@ struct Pattern {
     /// Its requests that are not yet counted, and the least of their first addresses.
     std::uint64_t uses = 0;
     std::uint64_t least_address = 0;
+    /// In shared memory: those requests, by how many whole phases lie below their first address.
+    std::vector<std::uint64_t> uses_by_row;
 
     template <class Address>
     bool fits(const Lanes<Address>& addresses, Address first) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct LaunchOutcome {
     /// One for each of the kernel's source lines.
     std::vector<gpu::SharedUse> shared_use;
     gpu::Breakdown breakdown;
+    /// Shared with the launches that reuse it.
+    std::shared_ptr<const gpu::RequestLog> requests;
     std::vector<std::uint64_t> bank_accesses;
     /// Neither a fault nor anything from outside stopped it.
     bool completed = true;

@@ -119,9 +119,10 @@ LaunchOutcome Repeats::replay(Series& series, std::list<Record>::iterator record
 
 void Repeats::keep(Series& series, const Fingerprints& before, Record record) {
     constexpr std::uint64_t bytes_a_counter = 128;
-    record.bytes =
-        sizeof record + record.printed.capacity() + record.outcome.counts.size() * bytes_a_counter +
-        record.outcome.shared_use.size() * sizeof(gpu::SharedUse) + record.outcome.breakdown.bytes();
+    record.bytes = sizeof record + record.printed.capacity() +
+                   record.outcome.counts.size() * bytes_a_counter +
+                   record.outcome.shared_use.size() * sizeof(gpu::SharedUse) +
+                   record.outcome.breakdown.bytes() + record.outcome.requests->bytes();
     Fingerprints changed;
     for (const auto& [part, old] : before) {
         if (const Fingerprint now = fingerprint(series, part); now != old) {

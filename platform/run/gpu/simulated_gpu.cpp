@@ -188,6 +188,7 @@ LaunchOutcome SimulatedGpu::run_timed(ptx::Launch launch, GpuTiming timing) {
     outcome.uncertain_cycles = grid.sampling.uncertain_cycles;
     outcome.shared_use = grid.shared_use;
     outcome.breakdown = grid.breakdown;
+    outcome.requests = std::make_shared<gpu::RequestLog>(model_.take_requests());
     outcome.completed = !grid.stopped;
     return outcome;
 }
@@ -208,6 +209,7 @@ LaunchOutcome SimulatedGpu::run_untimed(ptx::Launch launch) {
     take_increase(outcome, untimed_design_.counts(), accesses_by_bank(untimed_, model_.config()));
     outcome.shared_use = std::move(grid.shared_use);
     outcome.breakdown = std::move(grid.breakdown);
+    outcome.requests = std::make_shared<gpu::RequestLog>(std::move(grid.requests));
     outcome.completed = !grid.stopped;
     return outcome;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Outcome {
     std::vector<std::array<std::uint64_t, 5>> lines;
     /// The warps, executing warps and lanes of each instruction, and then each line's use of global memory.
     std::vector<std::array<std::uint64_t, 3>> breakdown;
+    /// The source line, lanes, sum of addresses and count of each different request to shared memory.
+    std::vector<std::array<std::uint64_t, 4>> requests;
     std::string printed;
     std::vector<std::string> warnings;
     std::string fault;
@@ -39,6 +42,7 @@ inline void expect_alike(const Outcome& got, const Outcome& expected) {
     EXPECT_EQ(got.accesses_by_bank, expected.accesses_by_bank);
     EXPECT_EQ(got.lines, expected.lines);
     EXPECT_EQ(got.breakdown, expected.breakdown);
+    EXPECT_TRUE(got.requests == expected.requests);
 }
 
 inline void expect_same(const Outcome& got, const Outcome& expected) {
@@ -186,6 +190,12 @@ private:
             outcome.breakdown.push_back({each.warps, each.executing, each.lanes});
         for (const GlobalUse& use : grid.breakdown.global_use)
             outcome.breakdown.push_back({use.requests, use.sectors, use.ideal_sectors});
+        for (std::uint32_t line = 0; line < grid.requests.lines(); ++line) {
+            for (const auto& [request, form, times] : grid.requests.entries(line)) {
+                const std::uint64_t sum = std::reduce(request.addresses.begin(), request.addresses.end());
+                outcome.requests.push_back({line, request.lanes, sum, times});
+            }
+        }
     }
 };
 
