@@ -21,6 +21,8 @@ struct Query {
 struct Answer {
     std::string device;
     Analysis analysis;
+    /// A report does not, as it has fixes that were tried on all requests.
+    bool suggests_padding = true;
 };
 
 /// Throws an Error for any argument that cannot be served.

@@ -63,7 +63,8 @@ std::optional<Stride> stride_of(const gpu::SharedRequest& whole, const gpu::Bank
     return Stride{bytes, conflicts(request, layout) ? padded(bytes, request, layout) : std::nullopt};
 }
 
-std::string describe_stride(const gpu::SharedRequest& request, const gpu::BankLayout& layout) {
+std::string describe_stride(const gpu::SharedRequest& request, const gpu::BankLayout& layout,
+                            bool with_padding) {
     const auto stride = stride_of(request, layout);
     if (!stride) return "";
     if (stride->bytes == 0) return "All lanes have the same address.";
@@ -71,7 +72,8 @@ std::string describe_stride(const gpu::SharedRequest& request, const gpu::BankLa
         fmt::format("The stride is {} byte{}", stride->bytes, std::abs(stride->bytes) == 1 ? "" : "s");
     if (conflicts(request, layout))
         text += fmt::format(", and the banks repeat every {}", layout.banks * layout.bank_bytes);
-    if (stride->padded) text += fmt::format(". Padded to {} bytes, it has no conflict", *stride->padded);
+    if (with_padding && stride->padded)
+        text += fmt::format(". Padded to {} bytes, it has no conflict", *stride->padded);
     return text + ".";
 }
 

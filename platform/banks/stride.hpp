@@ -20,6 +20,7 @@ struct Stride {
 std::optional<Stride> stride_of(const gpu::SharedRequest& whole, const gpu::BankLayout& layout);
 
 /// In sentences; empty if there is no stride.
-std::string describe_stride(const gpu::SharedRequest& request, const gpu::BankLayout& layout);
+std::string describe_stride(const gpu::SharedRequest& request, const gpu::BankLayout& layout,
+                            bool with_padding);
 
 }  // namespace slicebank::banks

@@ -143,8 +143,8 @@ std::string to_text(const Answer& answer) {
     return fmt::format("{}{}{}\n{}\n{}", top, join(drawing(analysis)),
                        analysis.collisions.empty() ? "" : "X collides, o does not.\n",
                        paragraph(collisions(analysis)),
-                       paragraph({describe_stride(analysis.request, analysis.layout), groups(analysis),
-                                  pairing(analysis), turns(analysis), basis}));
+                       paragraph({describe_stride(analysis.request, analysis.layout, answer.suggests_padding),
+                                  groups(analysis), pairing(analysis), turns(analysis), basis}));
 }
 
 }  // namespace slicebank::banks

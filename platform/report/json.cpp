@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "platform/report/fixes_json.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/report/report.hpp"
 
@@ -134,6 +135,7 @@ void add_gpu_parts(Json& json, const Report& report) {
     if (report.bank_accesses.empty()) return;
     json["source_lines"] = Json::array();
     for (const Report::SourceLine& line : report.source_lines) json["source_lines"].push_back(json_of(line));
+    add_fixes_json(json, report);
     json["bank_accesses"] = report.bank_accesses;
 }
 

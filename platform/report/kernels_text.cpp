@@ -137,7 +137,8 @@ std::string kernels_text(const Report& report) {
     if (!report.source_lines.empty())
         text += fmt::format(
             "\n{}", line_table(report.source_lines, in_full ? most_lines_of_a_program : most_source_lines));
-    return text + (in_full ? drawings(report.source_lines) : "") + "\n";
+    return text + (in_full ? drawings(report.source_lines) : "") +
+           fixes_text(report.conflicted_arrays, in_full) + "\n";
 }
 
 std::string findings_text(const Report& report) {

@@ -13,6 +13,7 @@
 #include "models/core/declare/energy.hpp"
 #include "models/core/declare/parameter.hpp"
 #include "platform/io/output_folder.hpp"
+#include "platform/report/fixes.hpp"
 
 namespace slicebank {
 
@@ -213,6 +214,8 @@ struct Report {
     /// Those that access shared memory, the most excessive first.
     std::vector<SourceLine> source_lines;
     std::vector<std::uint64_t> bank_accesses;
+    /// The most excessive first.
+    std::vector<ConflictedArray> conflicted_arrays;
     /// If files are wanted.
     std::vector<Source> sources;
 

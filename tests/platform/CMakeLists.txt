@@ -16,6 +16,11 @@ endfunction()
 slicebank_test(api_tests api slicebank::accelerators slicebank::shared_memory slicebank::devices)
 set_target_properties(api_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+slicebank_program_test(fix_tests banks/fixes slicebank::banks)
+slicebank_nvcc(fix_tests banks/fixes/conflicted.cu conflicted -cudart shared -lineinfo -arch=compute_80)
+target_compile_definitions(fix_tests PRIVATE
+    CONFLICTED_PROGRAM="${CMAKE_CURRENT_BINARY_DIR}/conflicted" NVCC_PROGRAM="${NVCC}")
+
 slicebank_test(dataflow_tests dataflow slicebank::workloads)
 slicebank_program_test(device_tests devices nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 slicebank_program_test(run_tests "run;report" slicebank::report)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "platform/banks/fixes/advice.hpp"
 #include "platform/devices/gpu_energy.hpp"
 #include "platform/report/layout.hpp"
 
@@ -182,6 +183,7 @@ Card::Outcome Card::run(ptx::Launch launch) {
 
 void Card::record(const ptx::Launch& launch, const LaunchOutcome& outcome) {
     const std::size_t kernel = profile_.add(launch, outcome);
+    recording_.add(launch, outcome.shared_use, outcome.requests);
     if (launches_.size() == max_listed_launches) return;
     const Counts& counts = outcome.counts;
     const double seconds = config().seconds_of(outcome.cycles);
@@ -229,6 +231,7 @@ void Card::note_untimed_launches(Report& report) const {
 void Card::account(Report& report) {
     gpu_.finish();
     profile_.account(report, device_, gpu_);
+    banks::add_fixes(report, recording_, config());
     report.launches = std::move(launches_);
     report.findings = findings_;
 

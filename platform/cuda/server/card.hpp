@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "platform/banks/fixes/recording.hpp"
 #include "platform/cuda/protocol.hpp"
 #include "platform/cuda/server/images/device_code.hpp"
 #include "platform/cuda/server/launch_filter.hpp"
@@ -92,6 +93,7 @@ private:
     MemoryFile memory_file_;
     SimulatedGpu gpu_;
     GpuProfile profile_;
+    banks::Recording recording_;
     std::uint64_t modules_ = 0;
     /// Of the launches that were not chosen.
     std::uint64_t excessive_left_out_ = 0;

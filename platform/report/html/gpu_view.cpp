@@ -9,6 +9,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
+#include "platform/report/fixes_json.hpp"
 #include "platform/report/html/page.hpp"
 #include "platform/report/layout.hpp"
 
@@ -147,6 +148,7 @@ Json gpu_view(const Report& report) {
     Json view{{"is_simulated", report.cycles || report.is_untimed}, {"is_untimed", report.is_untimed}};
     for (const Report::Kernel& kernel : report.kernels) view["kernels"].push_back(kernel_view(kernel));
     if (report.source_lines.empty()) return view;
+    view["fixes"] = fixes_view(report);
 
     const std::span all(report.source_lines);
     const std::span quoted = all.first(std::min(all.size(), most_quoted_lines));

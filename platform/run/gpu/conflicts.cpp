@@ -56,7 +56,7 @@ std::vector<Report::Conflict::Visit> visits_of(const banks::Analysis& analysis) 
 
 Report::Conflict conflict_of(const gpu::SharedRequest& request, const gpu::BankLayout& layout,
                              const std::string& device) {
-    const banks::Answer answer{device, {request, layout}};
+    const banks::Answer answer{.device = device, .analysis = {request, layout}, .suggests_padding = false};
     Report::Conflict conflict{.op = std::string(banks::op_of(request)),
                               .bytes = request.bytes,
                               .explanation = banks::to_text(answer),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platform/banks/fixes/advice.hpp"
 #include "platform/devices/gpu.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/run/gpu/gpu_profile.hpp"
@@ -48,11 +49,16 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
         return work(card);
     }
     GpuProfile profile;
+    banks::Recording recording;
+    const auto record = [&](const gpu::ptx::Launch& launch, const LaunchOutcome& outcome) {
+        profile.add(launch, outcome);
+        recording.add(launch, outcome.shared_use, outcome.requests);
+    };
     const GpuTiming timing = gpu_settings::timing_in(job.settings);
     SimulatedGpu gpu(job.device, {.scope = workload,
                                   .stepping = job.stepping,
                                   .waveform = job.waveform,
-                                  .on_launch = std::bind_front(&GpuProfile::add, &profile),
+                                  .on_launch = record,
                                   .timing = timing,
                                   .reuses = job.settings.get<bool>(gpu_settings::reuse()),
                                   .threads = job.threads,
@@ -60,6 +66,7 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
     load_pinned(gpu, workload);
     work(gpu);
     gpu.finish();
+    banks::add_fixes(report, recording, gpu.model().config(), data_folder() / "kernels");
     profile.account(report, job.device, gpu);
     if (job.wants_files)
         add_sources(report,

@@ -76,8 +76,8 @@ TEST_F(Counts, ATransposeConflictsUnlessItIsPadded) {
     for (const Json& launch : launches) cycles += launch["cycles"].get<std::uint64_t>();
     EXPECT_EQ(run.report["cycles"], cycles);
     EXPECT_EQ(run.report["source_lines"][0]["excessive"], run.report["counters"]["shared.excessive"]);
-    for (const char* part : {"Kernel transpose_padded",
-                             "Occupancy: ", "Warp cycles: ", "The stride is 128 bytes", "Padded to 132"})
+    for (const char* part :
+         {"Kernel transpose_padded", "Occupancy: ", "Warp cycles: ", "The stride is 128 bytes", "Array tile"})
         EXPECT_THAT(run.err, HasSubstr(part));
 }
 
