@@ -45,3 +45,22 @@ def library_constants:
     (.[] | select(.kind | IN("fpga", "zynq", "gpu")) | .kind as $kind | .name as $device | .constants[]
         | select($kind != "gpu" or (.name | test("^(generation|clock_mhz|shared_bytes|banks|bank_bytes|(atomic_)?pass_cycles)$")))
         | "{\"\($device)\", \"\(.name)\", {\(.value), Basis::\(.basis)}},");
+
+# The summary of `validate --json`, as traces/accuracy.json keeps it.
+def by_topic: reduce .summary[] as $line ({}; .[$line.topic] += [$line | del(.topic)]);
+
+def accuracy_table:
+    def tenths: tostring | if contains(".") then . else . + ".0" end;
+    def over: if .statistic == "tally" then "of \(.figures) cases" elif .figures == 1 then "one figure"
+        else "\(.statistic) of \(.figures)" end;
+    table(["Model", "Error", "Label", "Compared with"];
+        [.[][] | select(.headline)] | sort_by(.model)[]
+        | [.model, "\(.error_percent | tenths) %, \(over)", .["label"], ("\(.against[:1] | ascii_upcase)\(.against[1:]). \(.caveat)" | rtrimstr(" "))]);
+
+# Takes traces/accuracy.json, and gives the README with its table between the two marks.
+def with_accuracy_table($readme):
+    ($readme | rtrimstr("\n") | split("\n")) as $lines
+    | ($lines | index("<!-- ./dev docs writes this table from slicebank validate -->")) as $start
+    | ($lines | index("<!-- end of the table -->")) as $finish
+    | if $start and $finish then $lines[:$start + 1][], accuracy_table, "", $lines[$finish:][]
+      else error("the README lacks the marks around its table of accuracy") end;

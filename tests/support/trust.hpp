@@ -31,6 +31,19 @@ inline void expect_trust_to_follow(const Json& rows) {
     EXPECT_GT(labels, 0);
 }
 
+inline Json recorded_summary() {
+    return Json::parse(contents(SLICEBANK_SOURCE "/traces/accuracy.json"));
+}
+
+/// Holds the source of the README's table against what `validate TOPIC --json` gave.
+inline void expect_summary_to_be_recorded(const Json& table) {
+    const auto topic = table.at("rows").at(0).at("topic").get<std::string>();
+    Json lines = table.at("summary");
+    for (Json& line : lines) line.erase("topic");
+    EXPECT_FALSE(lines.empty());
+    EXPECT_EQ(lines, recorded_summary().value(topic, Json::array())) << "run ./dev docs " << topic;
+}
+
 /// In percent.
 inline double mean_error_of(const Json& rows) {
     double sum = 0;

@@ -14,7 +14,7 @@
 #include "platform/commands/regression/diff/diff.hpp"
 #include "platform/commands/replay/replay.hpp"
 #include "platform/commands/systemc/command.hpp"
-#include "platform/commands/validate/table.hpp"
+#include "platform/commands/validate/command.hpp"
 #include "platform/io/cores.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/io/terminal.hpp"
@@ -173,11 +173,7 @@ int diff_command(const Arguments& given) {
 }
 
 int validate_command(const Arguments& given) {
-    const validate::Table table = validate::compare(given.subject);
-    print(given.json ? validate::to_json(table) : validate::to_text(table));
-    const std::size_t broken = validate::broken_rows(table);
-    if (broken > 0) tell(fmt::format("the figures differ in {} of the rows labelled exact.", broken));
-    return broken > 0 ? differs : done;
+    return validate::run_command({given.subject, given.out, given.json}) ? done : differs;
 }
 
 int banks_command(const Arguments& given) {

@@ -208,6 +208,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
 
     CLI::App* validate = add("validate", "Compare the models with outside figures", validate_command);
     validate->add_option("topic", given.subject, "Only one part of the table, such as banks")->type_name("");
+    validate->add_option("--out", given.out, "Write a page with plots here, and the JSON")->type_name("DIR");
     validate->add_flag("--json", given.json, json_help);
 
     CLI::App* banks = add("banks", "Show one warp's shared-memory bank conflicts", banks_command);

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -68,10 +69,21 @@ std::vector<Numbers> run_all(std::span<const Run> runs) {
 
 std::vector<double> simulate_all(std::size_t count, const std::function<double(std::size_t)>& simulate) {
     std::vector<double> figures;
+    for (const auto& of_one :
+         simulate_several(count, [&](std::size_t i) { return std::vector{simulate(i)}; }))
+        figures.push_back(of_one.at(0));
+    return figures;
+}
+
+std::vector<std::vector<double>> simulate_several(
+    std::size_t count, const std::function<std::vector<double>(std::size_t)>& simulate) {
+    std::vector<std::vector<double>> figures;
     for (const WorkerResult& result :
-         run_forked(count, [&](std::size_t i) { return fmt::format("{}", simulate(i)); })) {
+         run_forked(count, [&](std::size_t i) { return fmt::format("{}", fmt::join(simulate(i), " ")); })) {
         if (result.status != 0) throw Error(fmt::format("a benchmark failed: {}", cause_of_failure(result)));
-        figures.push_back(std::stod(result.output));
+        std::istringstream words(result.output);
+        figures.emplace_back();
+        for (std::string word; words >> word;) figures.back().push_back(std::stod(word));
     }
     return figures;
 }

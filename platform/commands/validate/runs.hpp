@@ -44,6 +44,10 @@ std::vector<Numbers> run_all(std::span<const Run> runs);
 /// Calls `simulate` with each index below `count`, in a worker, and gives what it returned. Throws its Error.
 std::vector<double> simulate_all(std::size_t count, const std::function<double(std::size_t)>& simulate);
 
+/// Likewise, for simulations that give several figures each.
+std::vector<std::vector<double>> simulate_several(
+    std::size_t count, const std::function<std::vector<double>(std::size_t)>& simulate);
+
 /// Counts the runs that passed their own check against the CPU reference.
 Comparison agreement(std::string quantity, std::span<const Numbers> reports, std::string source);
 

@@ -1,5 +1,8 @@
 #include "platform/commands/validate/table.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/core.h>
 
 #include "models/core/error.hpp"
@@ -10,20 +13,23 @@ namespace slicebank::validate {
 Table compare(const std::optional<std::string>& topic) {
     Table table;
     std::vector<std::string> names;
-    for (const auto& [name, title, rows] : topics) {
+    for (const auto& [name, title, make_rows, claims] : topics) {
         names.emplace_back(name);
-        if (!topic || *topic == name) table.push_back({name, title, rows()});
+        if (topic && *topic != name) continue;
+        const Comparisons rows = make_rows();
+        table.push_back({name, title, rows, judge(claims(), rows)});
     }
     if (topic && table.empty())
         throw Error(fmt::format("validate has no topic {}; {}", in_quotes(*topic), suggest(*topic, names)));
     return table;
 }
 
-std::optional<double> error_percent(const Comparison& row) {
-    if (!row.outside || !row.ours) return std::nullopt;
-    if (*row.ours == *row.outside) return 0;
-    if (*row.outside == 0) return std::nullopt;
-    return 100 * (*row.ours - *row.outside) / *row.outside;
+Summary summary_of(const Table& table) {
+    Summary summary;
+    for (const Section& section : table)
+        summary.insert(summary.end(), section.summary.begin(), section.summary.end());
+    std::ranges::stable_sort(summary, {}, [](const Verdict& verdict) { return verdict.claim.model; });
+    return summary;
 }
 
 std::size_t broken_rows(const Table& table) {

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
+#include "platform/commands/validate/cells.hpp"
 #include "platform/commands/validate/table.hpp"
 #include "platform/report/layout.hpp"
 
@@ -12,28 +12,11 @@ namespace {
 constexpr std::ptrdiff_t naive_column = 5;
 constexpr std::size_t mark_columns = 5;
 
-/// A count in full, and anything else to five digits.
-std::string figure(std::optional<double> value) {
-    if (!value) return "-";
-    const double size = std::abs(*value);
-    const bool whole = (*value == std::round(*value) || size >= 10'000) && size < 1e15;
-    return whole ? with_separators(std::int64_t{std::llround(*value)}) : fmt::format("{:.5g}", *value);
-}
-
-std::string error(const Comparison& row) {
-    if (!row.outside || !row.ours) return "-";
-    if (row.ours == row.outside) return "0";
-    const auto percent = error_percent(row);
-    if (!percent) return figure(row.ours);
-    return std::abs(*percent) < 0.05 ? "0.0 %" : fmt::format("{:+.1f} %", *percent);
-}
-
 /// Rows with the same source and note share a number.
 class Footnotes {
 public:
     std::string mark(const Comparison& row) {
-        const bool both = !row.source.empty() && !row.note.empty();
-        const std::string text = fmt::format("{}{}{}", row.source, both ? ". " : "", row.note);
+        const std::string text = footnote_of(row);
         if (text.empty()) return "";
         auto known = std::ranges::find(texts_, text);
         if (known == texts_.end()) known = texts_.insert(known, text);
@@ -56,12 +39,12 @@ private:
 };
 
 Row cells_of(const Comparison& row, Footnotes& footnotes) {
-    return {row.unit.empty() ? row.quantity : fmt::format("{} ({})", row.quantity, row.unit),
-            figure(row.outside),
+    return {quantity_cell(row),
+            number_cell(row.outside),
             footnotes.mark(row),
-            figure(row.ours),
-            error(row),
-            row.naive ? figure(row.naive) : "",
+            number_cell(row.ours),
+            error_cell(row),
+            row.naive ? number_cell(row.naive) : "",
             std::string(name_of(row.label))};
 }
 
@@ -73,9 +56,26 @@ std::size_t room_for_quantities(std::vector<Row> rows, std::string_view alignmen
     return screen_columns - std::min(taken, screen_columns * 3 / 4) - 4;
 }
 
-}  // namespace
+/// One screen, for all topics.
+std::string summary_text(const Table& table) {
+    std::vector<Row> rows{{"model", "error", "", "of", "label", "compared with"}};
+    std::string caveats;
+    for (const auto& [claim, figures, count, percent, label] : summary_of(table)) {
+        if (table.size() > 1 && !claim.is_headline) continue;
+        rows.push_back({std::string(claim.model), fmt::format("{:.1f} %", percent),
+                        claim.statistic == Statistic::median ? "*" : "", number_cell(count),
+                        std::string(name_of(label)), std::string(claim.against)});
+        if (table.size() == 1 && !claim.caveat.empty())
+            caveats += join(wrap(fmt::format("{}: {}", claim.model, claim.caveat), screen_columns));
+    }
+    if (rows.size() == 1) return "";
+    return fmt::format(
+        "{}An error is the mean size over that many figures, or the median if marked *.\n"
+        "Only a predicted figure is evidence: a calibrated one went into the model.\n{}\n",
+        join(align(rows, "lrlrlw", " ")), caveats);
+}
 
-std::string to_text(const Table& table) {
+std::string rows_text(const Table& table) {
     std::vector<Row> rows{{"quantity", "outside", "", "ours", "error", "naive", "label"}};
     bool has_naive = false;
     Footnotes footnotes;
@@ -100,13 +100,19 @@ std::string to_text(const Table& table) {
             for (std::size_t i = 1; i < lines.size(); ++i) cells.push_back({fmt::format("    {}", lines[i])});
         }
     }
-    std::vector<Row> legend{{"exact", "has to be equal; it guards the model, and is no prediction"},
-                            {"predicted", "the outside figure played no part in setting the model"},
-                            {"calibrated", "it did, so the agreement is no evidence"},
-                            {"not measured", "one of the two figures does not exist"}};
+    std::vector<Row> legend;
+    legend.reserve(label_meanings.size() + 1);
+    for (const auto& [label, meaning] : label_meanings)
+        legend.push_back({std::string(name_of(label)), meaning});
     if (has_naive) legend.push_back({"naive", "what a rule of thumb gives in place of ours; see the note"});
     return fmt::format("{}\n{}\n{}", join(align(cells, alignment)), join(align(legend, "ll")),
                        footnotes.text());
+}
+
+}  // namespace
+
+std::string to_text(const Table& table) {
+    return summary_text(table) + rows_text(table);
 }
 
 }  // namespace slicebank::validate

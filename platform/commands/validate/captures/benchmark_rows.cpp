@@ -40,21 +40,12 @@ Comparisons pipe_rows(const Capture::Suite& measured, sw::benchmarks::Suite suit
     return rows;
 }
 
-Comparisons power_rows(const Capture::Suite& products, std::vector<Point> points, const CapturedCard& card) {
-    std::erase_if(points,
-                  [&](const Point& point) { return of_member(products.watts, point.variant) == nullptr; });
-    const std::vector<double> ours = simulate_all(
-        points.size(), [&](std::size_t i) { return product_watts(card.as_captured(), points[i]); });
-    Comparisons rows;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        rows.push_back(card.row(
-            fmt::format("products {}, power", points[i].variant), "W",
-            *of_member(products.watts, points[i].variant), ours[i], card.label_of(products.name),
-            "The matrices are random. A mean miss of 24 % led us to fit the costs of L1 and the banks to a "
-            "microbenchmark. Naive is the board's power limit.",
-            card.constant("power_limit_watts")));
-    }
-    return rows;
+Comparison power_row(const Point& product, double outside, double ours, const CapturedCard& card) {
+    return card.row(
+        fmt::format("products {}, power", product.variant), "W", outside, ours, card.label_of("products"),
+        "The matrices are random. A mean miss of 24 % led us to fit the costs of L1 and the banks to a "
+        "microbenchmark. Naive is the board's power limit.",
+        card.constant("power_limit_watts"));
 }
 
 /// Only the members that have published times too are large enough for a sample to stand for them.
@@ -82,16 +73,24 @@ Comparisons time_rows(const Capture::Suite& suite, const CapturedCard& card) {
         points.emplace_back(*point).value = 1e3 * kernel.seconds;
     }
     const Device& device = card.as_captured();
-    const std::vector<double> ours =
-        simulate_all(points.size(), [&](std::size_t i) { return curve->simulate(device, points[i]); });
+    // The time, and for a product the power.
+    const auto ours = simulate_several(points.size(), [&](std::size_t i) -> std::vector<double> {
+        if (suite.name != "products") return {curve->simulate(device, points[i])};
+        const SampledProduct sample = sample_product(device, points[i]);
+        return {sample.milliseconds, sample.watts};
+    });
+    Comparisons powers;
     for (std::size_t i = 0; i < points.size(); ++i) {
         rows.push_back(
-            card.row(fmt::format("{} {}", suite.name, points[i].variant), "ms", points[i].value, ours[i],
-                     card.label_of(suite.name),
+            card.row(fmt::format("{} {}", suite.name, points[i].variant), "ms", points[i].value,
+                     ours[i].front(), card.label_of(suite.name),
                      "A sample is simulated, as in gpu-timing. Naive is the peak rate of arithmetic.",
                      curve->naive(device, points[i])));
+        if (const double* watts = of_member(suite.watts, points[i].variant);
+            watts != nullptr && ours[i].size() > 1)
+            powers.push_back(power_row(points[i], *watts, ours[i].back(), card));
     }
-    if (suite.name == "products") append(rows, power_rows(suite, points, card));
+    append(rows, powers);
     return rows;
 }
 

@@ -163,4 +163,31 @@ Comparisons capture_rows() {
     return rows;
 }
 
+Claims capture_claims() {
+    return {{.model = "GPU time, captured",
+             .against = "whole kernels on our H100 SXM",
+             .rows = "*: @(products *4096|dedispersions *)",
+             .only = Label::predicted},
+            {.model = "GPU power, captured",
+             .against = "products on our H100 SXM",
+             .rows = "*: products *, power",
+             .only = Label::predicted,
+             .caveat = "A miss led us to fit the costs of L1 and the banks to a microbenchmark."},
+            {.model = "GPU time, workloads",
+             .against = "our kernels on our H100 SXM",
+             .rows = "*, time",
+             .only = Label::predicted,
+             .is_headline = false},
+            {.model = "GPU energy, workloads",
+             .against = "our kernels on our H100 SXM",
+             .rows = "*, energy",
+             .only = Label::predicted,
+             .is_headline = false},
+            {.model = "GPU banks, captured",
+             .against = "counters of our H100 SXM",
+             .rows = "*: patterns, hardware counters",
+             .statistic = Statistic::tally,
+             .is_headline = false}};
+}
+
 }  // namespace slicebank::validate

@@ -90,4 +90,12 @@ Comparisons power_curve_rows() {
               "from the card's own power at the fastest."}});
 }
 
+Claims power_curve_claims() {
+    return {{.model = "GPU power",
+             .against = "microbenchmarks on real cards",
+             .rows = "*, mean *",
+             .only = Label::predicted,
+             .caveat = "Other points of the same curves set the costs, and their data toggle little."}};
+}
+
 }  // namespace slicebank::validate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/commands/validate/comparison.hpp"
+#include "platform/commands/validate/summary.hpp"
 
 namespace slicebank::validate {
 
@@ -9,5 +10,6 @@ Comparisons intensity_rows();
 
 /// Its power, and that of arithmetic alone against the clock.
 Comparisons power_curve_rows();
+Claims power_curve_claims();
 
 }  // namespace slicebank::validate

@@ -74,12 +74,8 @@ private:
     double watts_ = 0;
 };
 
-constexpr unsigned product_multiprocessors = 12;
-constexpr unsigned product_steps = 512;
-
 double product_time(const Device& device, const Point& point) {
-    return Sample(benchmarks::products(), point, device, {product_multiprocessors})
-        .milliseconds_from(product_steps);
+    return sample_product(device, point).milliseconds;
 }
 
 double convolution_time(const Device& device, const Point& point) {
@@ -157,10 +153,12 @@ std::span<const Curve> whole_kernel_curves() {
     return kernel_curves;
 }
 
-double product_watts(const Device& device, const Point& point) {
-    Sample sample(benchmarks::products(), point, device, {product_multiprocessors});
-    sample.milliseconds_from(product_steps);
-    return sample.watts();
+SampledProduct sample_product(const Device& device, const Point& point) {
+    constexpr unsigned multiprocessors = 12;
+    constexpr unsigned steps = 512;
+    Sample sample(benchmarks::products(), point, device, {multiprocessors});
+    const double milliseconds = sample.milliseconds_from(steps);
+    return {milliseconds, sample.watts()};
 }
 
 std::vector<Point> whole_kernel_points() {

@@ -8,8 +8,13 @@ namespace slicebank::validate {
 /// One for each suite. They give milliseconds, for the member that a point's variant names.
 std::span<const Curve> whole_kernel_curves();
 
-/// The board's power, in the same sample of a product.
-double product_watts(const Device& device, const Point& point);
+struct SampledProduct {
+    double milliseconds;
+    /// Of the board.
+    double watts;
+};
+
+SampledProduct sample_product(const Device& device, const Point& point);
 
 /// Those of traces/reference/gpu-kernels.csv.
 std::vector<Point> whole_kernel_points();

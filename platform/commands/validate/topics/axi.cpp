@@ -49,10 +49,6 @@ double naive(const Bandwidth& row, Rate rate, const Board& board) {
     return std::min(of_ports, board.peak_megabytes_per_second) / (rate == Rate::writes ? directions : 1);
 }
 
-double median(const std::vector<double>& sorted) {
-    return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-}
-
 double ninetieth_percentile(const std::vector<double>& sorted) {
     return sorted[(9 * sorted.size() - 1) / 10];
 }
@@ -94,12 +90,18 @@ public:
         Label label = Label::predicted;
         std::vector<double> sizes;
         std::vector<double> naive_sizes;
+        Comparisons points;
         for (std::size_t i = 0; i < rows_.size(); ++i) {
             if (rows_[i].device != board.device || !in_group(rows_[i])) continue;
             sizes.push_back(100 * std::abs(modelled(reports_[i], rate) / measured(rows_[i], rate) - 1));
             naive_sizes.push_back(100 *
                                   std::abs(naive(rows_[i], rate, board) / measured(rows_[i], rate) - 1));
-            label = weaker(label, label_of(rows_[i], device));
+            const Bandwidth& row = rows_[i];
+            points.push_back({fmt::format("{}, {} {}, {} B at {} MHz", board.name, row.ports, row.direction,
+                                          row.burst_bytes, row.megahertz),
+                              "MB/s", measured(row, rate), bandwidth_source, modelled(reports_[i], rate),
+                              label_of(row, device), "", naive(row, rate, board)});
+            label = weaker(label, points.back().label);
         }
         if (sizes.empty())
             throw Error(fmt::format("hp-bandwidth.csv has no rows for {}, {}.", board.name, group));
@@ -115,7 +117,9 @@ public:
                               note + " Naive is the error of a beat a cycle, up to the DDR's peak.",
                               std::round(10 * percent_of(naive_sizes)) / 10};
         };
-        return {row("median", median), row("p90", ninetieth_percentile)};
+        Comparisons both{row("median", median_of), row("p90", ninetieth_percentile)};
+        both.front().points = std::move(points);
+        return both;
     }
 
     /// The one row that matches `like` in all but its figures.
@@ -315,6 +319,27 @@ Comparisons port_rows() {
     rows.push_back(
         agreement("traffic's data intact", sweep.reports(), "Each byte read or written has a known value"));
     return rows;
+}
+
+Claims port_claims() {
+    return {{.model = "AXI, 1 or 2 ports",
+             .against = "Ultra96 and ZCU102 boards",
+             .rows = "*, [12] port?(s), median",
+             .statistic = Statistic::median},
+            {.model = "AXI, 3+ ports, ZCU102",
+             .against = "a board's bandwidth",
+             .rows = "ZCU102, 3+ ports, median",
+             .statistic = Statistic::median},
+            {.model = "AXI, 3+ ports, Ultra96",
+             .against = "a board's bandwidth",
+             .rows = "Ultra96, 3+ ports, median",
+             .statistic = Statistic::median,
+             .is_headline = false},
+            {.model = "AXI, writes among reads",
+             .against = "Ultra96 and ZCU102 boards",
+             .rows = "*, mixed writes, median",
+             .statistic = Statistic::median,
+             .is_headline = false}};
 }
 
 }  // namespace slicebank::validate

@@ -104,4 +104,12 @@ Comparisons bank_rows() {
     return rows;
 }
 
+Claims bank_claims() {
+    return {{.model = "GPU bank conflicts",
+             .against = "profiles and NVIDIA's guide",
+             .rows = "*, @(profiled|by the guide)",
+             .statistic = Statistic::tally,
+             .caveat = "The rules were written with these cases in view."}};
+}
+
 }  // namespace slicebank::validate

@@ -146,4 +146,12 @@ Comparisons dct_rows() {
     return rows;
 }
 
+Claims dct_claims() {
+    return {{.model = "Sequent's cost formula",
+             .against = "a paper's DCT times; no bus",
+             .rows = "2-D, N=*, p=*",
+             .caveat = "This validates the paper's cost formula, not a bus or caches: moving data is too "
+                       "small a part of these times."}};
+}
+
 }  // namespace slicebank::validate

@@ -57,4 +57,11 @@ Comparisons edge_rows() {
                       "Native CPU code, in double precision: every stage is checked")};
 }
 
+Claims edge_claims() {
+    return {{.model = "GPU time, GTX 580",
+             .against = "a paper's colour edges",
+             .rows = "GTX 580, *",
+             .caveat = "Our image and kernels are not the paper's."}};
+}
+
 }  // namespace slicebank::validate

@@ -12,4 +12,22 @@ Comparisons gpu_timing_rows() {
     return rows;
 }
 
+Claims gpu_timing_claims() {
+    return {{.model = "GPU time, A100",
+             .against = "whole kernels on real cards",
+             .rows = "A100*, @(products|convolutions|dedispersions), mean *",
+             .only = Label::predicted,
+             .caveat = "They set no constant, but misses led us to change how they are sampled."},
+            {.model = "GPU memory and roofs",
+             .against = "microbenchmarks on real cards",
+             .rows = "*, @(latency|streams|rereads|L2|strides|launches|roofline), mean *",
+             .only = Label::predicted,
+             .caveat = "Other points of the same chips set the constants."},
+            {.model = "GPU time, RTX 3090",
+             .against = "matrix products on a real card",
+             .rows = "RTX 3090, products, mean *",
+             .caveat = "The source's card seems to have been a V100.",
+             .is_headline = false}};
+}
+
 }  // namespace slicebank::validate

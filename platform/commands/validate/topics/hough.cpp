@@ -102,4 +102,16 @@ Comparisons hough_rows() {
     return rows;
 }
 
+Claims hough_claims() {
+    return {{.model = "FPGA time, Hough array",
+             .against = "a paper's Virtex-6",
+             .rows = "Virtex-6, m=*",
+             .caveat = "The pipeline is laid out after the paper's clocks."},
+            {.model = "GPU time, GTX 680",
+             .against = "a paper's Hough transform",
+             .rows = "GTX 680, m=*",
+             .only = Label::predicted,
+             .caveat = "Its other time sets a constant."}};
+}
+
 }  // namespace slicebank::validate

@@ -199,4 +199,20 @@ Comparisons kinematics_rows() {
     return rows;
 }
 
+Claims kinematics_claims() {
+    return {{.model = "GPU time, GTX 280",
+             .against = "a paper's inverse kinematics",
+             .rows = "GPU throughput",
+             .caveat = "Our kernel is not the paper's."},
+            {.model = "FPGA power, Virtex-5",
+             .against = "XPower's estimates in a paper",
+             .rows = "Virtex-5 @(in reset|full|drained)",
+             .is_headline = false},
+            {.model = "FPGA size, kinematics",
+             .against = "a paper's Virtex-5",
+             .rows = "Virtex-5 @(DSP48E|flip-flops|LUTs)",
+             .caveat = "Ours is another design for the same task.",
+             .is_headline = false}};
+}
+
 }  // namespace slicebank::validate

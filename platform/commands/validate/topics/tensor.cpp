@@ -145,4 +145,11 @@ Comparisons tensor_rows() {
     return rows;
 }
 
+Claims tensor_claims() {
+    return {{.model = "GPU tensor cores, A100",
+             .against = "matrix products on a card",
+             .rows = "A100, product of *",
+             .caveat = "A miss led us to give our kernels the source's address arithmetic."}};
+}
+
 }  // namespace slicebank::validate

@@ -30,4 +30,12 @@ Comparisons threshold_rows() {
             agreement("Ultra96 equals CPU", reports, "Native CPU code: every pixel has to agree")};
 }
 
+Claims threshold_claims() {
+    return {{.model = "AXI, thresholding",
+             .against = "a tutorial's Ultra96",
+             .rows = "@(Ultra96, *|over 1 byte a beat)",
+             .caveat = "Its image, clock and launch time are inferred from these figures.",
+             .is_headline = false}};
+}
+
 }  // namespace slicebank::validate

@@ -37,4 +37,8 @@ Comparisons transpose_rows() {
     return rows;
 }
 
+Claims transpose_claims() {
+    return {{.model = "GPU time, RTX A4500", .against = "NVIDIA's profiled transposes", .rows = "*, cycles"}};
+}
+
 }  // namespace slicebank::validate

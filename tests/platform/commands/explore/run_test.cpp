@@ -56,7 +56,7 @@ TEST_F(Cli, CountsFollowThePoints) {
     EXPECT_DOUBLE_EQ(power["watts"].get<double>(), watts);
     EXPECT_DOUBLE_EQ(power["joules"].get<double>(), watts * report["seconds"].get<double>());
     EXPECT_DOUBLE_EQ(power["parts"]["bram"].get<double>() * report["seconds"].get<double>(),
-                     360 * points * (11.5e-12 + 2 * 1.5e-12));
+                     360 * points * (10.5e-12 + 2 * 1.4e-12));
     EXPECT_EQ(power["basis"], "assumed");
 }
 

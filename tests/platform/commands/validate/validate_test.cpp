@@ -12,7 +12,9 @@ protected:
         const Finished run = slicebank({"validate", topic, "--json"});
         EXPECT_EQ(run.status, 0) << run.err;
         EXPECT_THAT(folder.names(), testing::IsEmpty());
-        return Json::parse(run.out)["rows"];
+        const Json table = Json::parse(run.out);
+        expect_summary_to_be_recorded(table);
+        return table["rows"];
     }
 
     static Json row(const Json& rows, const std::string& quantity) {
@@ -110,6 +112,7 @@ TEST_F(Validate, SetsTheColourEdgesBesideThePaper) {
 
 TEST_F(Validate, CountsTheA4500TransposesExactlyAndPredictsTheirCycles) {
     const Json rows = rows_of("transposes");
+    expect_trust_to_follow(rows);
     EXPECT_EQ(row(rows, "plain, excessive")["ours"], 65'011'712);
     EXPECT_EQ(row(rows, "padded, wavefronts")["ours"], 4'194'304);
     EXPECT_NEAR(row(rows, "plain, cycles")["ours"], 1'491'586, 0.03 * 1'491'586);

@@ -103,6 +103,7 @@ TEST_F(Dataflow, SetsTheKinematicsBesideThePaper) {
     ASSERT_EQ(run.status, 0) << run.err;
     const Json table = Json::parse(run.out);
     expect_trust_to_follow(table["rows"]);
+    expect_summary_to_be_recorded(table);
     std::map<std::string, Json> rows;
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     const auto ours = [&](const char* quantity) { return rows.at(quantity)["ours"].get<double>(); };

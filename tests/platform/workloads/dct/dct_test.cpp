@@ -165,6 +165,7 @@ TEST_F(Dct, PredictsTheSecondTableBetterThanThePaper) {
     std::map<std::string, Json> rows;
     const Json table = Json::parse(run.out);
     expect_trust_to_follow(table["rows"]);
+    expect_summary_to_be_recorded(table);
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     EXPECT_NEAR(rows["2-D, mean error"]["outside"], 2.43, 0.005);
     EXPECT_NEAR(rows["2-D, worst error"]["outside"], 7.48, 0.005);

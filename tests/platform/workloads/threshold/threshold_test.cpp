@@ -89,7 +89,9 @@ TEST_F(Threshold, AddsItsLaunchToTheTimeAlone) {
 }
 
 TEST_F(Threshold, GainsWhatWasPublishedFromTheWideBus) {
-    const Json rows = Json::parse(slicebank({"validate", "threshold", "--json"}).out)["rows"];
+    const Json table = Json::parse(slicebank({"validate", "threshold", "--json"}).out);
+    expect_summary_to_be_recorded(table);
+    const Json& rows = table["rows"];
     expect_trust_to_follow(rows);
     EXPECT_NEAR(rows[1]["ours"], 13.375, 0.1);
     EXPECT_EQ(rows[1]["label"], "calibrated");

@@ -215,6 +215,7 @@ TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
     ASSERT_EQ(run.status, 0) << run.err;
     const Json table = Json::parse(run.out);
     expect_trust_to_follow(table["rows"]);
+    expect_summary_to_be_recorded(table);
     std::map<std::string, Json> rows;
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     for (const auto& [group, most] : {std::pair{"Ultra96, 1 port", 10},
