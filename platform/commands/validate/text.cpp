@@ -53,7 +53,7 @@ std::size_t room_for_quantities(std::vector<Row> rows, std::string_view alignmen
     for (Row& row : rows) row.front().clear();
     std::size_t taken = 0;
     for (const std::string& line : align(rows, alignment)) taken = std::max(taken, line.size());
-    return screen_columns - std::min(taken, screen_columns * 3 / 4) - 4;
+    return screen_columns - std::min(taken, screen_columns * 4 / 5) - 4;
 }
 
 /// One screen, for all topics.
@@ -75,44 +75,41 @@ std::string summary_text(const Table& table) {
         join(align(rows, "lrlrlw", " ")), caveats);
 }
 
-std::string rows_text(const Table& table) {
+bool has_naive(const Section& section) {
+    return std::ranges::any_of(section.rows, [](const Comparison& row) { return row.naive.has_value(); });
+}
+
+/// Each has columns of its own, as those of all would not fit the screen.
+std::string section_text(const Section& section, Footnotes& footnotes) {
     std::vector<Row> rows{{"quantity", "outside", "", "ours", "error", "naive", "label"}};
-    bool has_naive = false;
-    Footnotes footnotes;
-    for (const Section& section : table) {
-        for (const Comparison& row : section.rows) {
-            rows.push_back(cells_of(row, footnotes));
-            has_naive |= row.naive.has_value();
-        }
-    }
-    const std::string_view alignment = has_naive ? "lrlrrrl" : "lrlrrl";
-    if (!has_naive) {
+    for (const Comparison& row : section.rows) rows.push_back(cells_of(row, footnotes));
+    const std::string_view alignment = has_naive(section) ? "lrlrrrl" : "lrlrrl";
+    if (!has_naive(section)) {
         for (Row& row : rows) row.erase(row.begin() + naive_column);
     }
     const std::size_t room = room_for_quantities(rows, alignment);
-    auto row = rows.begin();
-    std::vector<Row> cells{*row++};
-    for (const Section& section : table) {
-        cells.insert(cells.end(), {Row{}, Row{std::string(section.title)}});
-        for (const auto end = row + std::ssize(section.rows); row != end; ++row) {
-            const Lines lines = wrap(row->front(), room);
-            cells.emplace_back(*row).front() = fmt::format("  {}", lines.front());
-            for (std::size_t i = 1; i < lines.size(); ++i) cells.push_back({fmt::format("    {}", lines[i])});
-        }
+    std::vector<Row> cells;
+    for (const Row& row : rows) {
+        const Lines lines = wrap(row.front(), room);
+        cells.emplace_back(row).front() = fmt::format("  {}", lines.front());
+        for (std::size_t i = 1; i < lines.size(); ++i) cells.push_back({fmt::format("    {}", lines[i])});
     }
-    std::vector<Row> legend;
-    legend.reserve(label_meanings.size() + 1);
-    for (const auto& [label, meaning] : label_meanings)
-        legend.push_back({std::string(name_of(label)), meaning});
-    if (has_naive) legend.push_back({"naive", "what a rule of thumb gives in place of ours; see the note"});
-    return fmt::format("{}\n{}\n{}", join(align(cells, alignment)), join(align(legend, "ll")),
-                       footnotes.text());
+    return fmt::format("{}\n{}\n", section.title, join(align(cells, alignment)));
 }
 
 }  // namespace
 
 std::string to_text(const Table& table) {
-    return summary_text(table) + rows_text(table);
+    std::string text = summary_text(table);
+    Footnotes footnotes;
+    for (const Section& section : table) text += section_text(section, footnotes);
+    std::vector<Row> legend;
+    legend.reserve(label_meanings.size() + 1);
+    for (const auto& [label, meaning] : label_meanings)
+        legend.push_back({std::string(name_of(label)), meaning});
+    if (std::ranges::any_of(table, has_naive))
+        legend.push_back({"naive", "what a rule of thumb gives in place of ours; see the note"});
+    return fmt::format("{}{}\n{}", text, join(align(legend, "ll")), footnotes.text());
 }
 
 }  // namespace slicebank::validate

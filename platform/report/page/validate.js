@@ -19,6 +19,8 @@ const hints = {
   },
 };
 
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
 /** Those that a logarithmic axis can show. */
 const positive = (points) => points.filter(({ ours, outside }) => ours > 0 && outside > 0);
 
@@ -55,7 +57,7 @@ function drawScatter(canvas) {
   const unit = units.size > 1 ? "in several units" : points[0].unit;
   const axis = (title) => {
     const made = { ...numberAxis(unit ? `${title}, ${unit}` : title, "", max / min > 10), min, max };
-    Object.assign(made.ticks, { includeBounds: false, maxTicksLimit: 6 });
+    Object.assign(made.ticks, { includeBounds: false, maxTicksLimit: 6, callback: compact.format });
     return made;
   };
   drawChart(canvas, "scatter", { datasets: [dots(points), guide({ x: min, y: min }, { x: max, y: max })] }, {

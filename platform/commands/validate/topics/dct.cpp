@@ -148,7 +148,7 @@ Comparisons dct_rows() {
 
 Claims dct_claims() {
     return {{.model = "Sequent's cost formula",
-             .against = "a paper's DCT times; no bus",
+             .against = "a paper's times (not its bus)",
              .rows = "2-D, N=*, p=*",
              .caveat = "This validates the paper's cost formula, not a bus or caches: moving data is too "
                        "small a part of these times."}};

@@ -216,24 +216,24 @@ Comparisons fpga_power_rows() {
 Claims fpga_power_claims() {
     return {
         {.model = "FPGA power, total",
-         .against = "Vivado's estimates, no board",
+         .against = "Vivado's estimates",
          .rows = "total power, *",
          .statistic = Statistic::median,
          .caveat =
              "Most are Zynqs, whose processor is most of the total: the other reports' median does as well."},
         {.model = "FPGA power, no CPU",
-         .against = "Vivado's estimates, no board",
+         .against = "Vivado's estimates",
          .rows = "chips with no processor, *",
          .statistic = Statistic::median,
          .caveat = "The totals of the chips without a processor. We leave out I/O pins and clock managers.",
          .is_headline = false},
         {.model = "FPGA power, dynamic",
-         .against = "Vivado's estimates, no board",
+         .against = "Vivado's estimates",
          .rows = "dynamic power, *",
          .statistic = Statistic::median,
          .caveat = "This tests the costs at an assumed activity, and not the counting of toggles."},
         {.model = "FPGA power, activity",
-         .against = "a ZCU102, at work less idle",
+         .against = "a ZCU102's power above idle",
          .rows = "ZCU102 activity, *",
          .statistic = Statistic::median,
          .caveat = "Ours is too high. The designs' own activity is unknown, and the typical one stands in."}};
