@@ -36,3 +36,5 @@ verilate(yosys_slices SOURCES fpga/yosys/slices.sv TOP_MODULE slices PREFIX Vsli
         -Wno-style -Wno-COMBDLY -Wno-UNOPTFLAT)
 set_target_properties(yosys_slices PROPERTIES SYSTEM ON EXPORT_COMPILE_COMMANDS OFF)
 slicebank_test(yosys_tests fpga/yosys slicebank::fpga yosys_slices)
+slicebank_test(netlist_tests fpga/netlist slicebank::netlist)
+target_compile_definitions(netlist_tests PRIVATE YOSYS_XILINX_CELLS="${YOSYS_XILINX_CELLS}")
