@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "platform/report/kernels_text.hpp"
@@ -112,6 +113,14 @@ std::string side_by_side(const Lines& left, const Lines& right) {
     return join(align(rows, "ll"));
 }
 
+/// Gives up the empty lines if only they keep it from one screen, which also has to hold the line of --out.
+std::string squeezed_to_screen(std::string text) {
+    constexpr std::ptrdiff_t most_lines = 23;
+    std::string squeezed = boost::replace_all_copy(text, "\n\n", "\n");
+    const auto fits = [](const std::string& lines) { return std::ranges::count(lines, '\n') <= most_lines; };
+    return !fits(text) && fits(squeezed) ? std::move(squeezed) : std::move(text);
+}
+
 }  // namespace
 
 std::string to_text(const Report& report) {
@@ -149,8 +158,8 @@ std::string to_text(const Report& report) {
     for (const std::string& misfit : report.misfits)
         text += fmt::format("The design does not fit: {}.\n", misfit);
     if (!report.program.empty()) return text + findings_text(report);
-    return text + (report.mismatch ? "The result DIFFERS from the CPU reference.\n"
-                                   : "The result agrees with the CPU reference.\n");
+    return squeezed_to_screen(text + (report.mismatch ? "The result DIFFERS from the CPU reference.\n"
+                                                      : "The result agrees with the CPU reference.\n"));
 }
 
 }  // namespace slicebank
