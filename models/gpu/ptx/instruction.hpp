@@ -86,6 +86,24 @@ enum class AtomicForm : std::uint8_t {
     looped,  ///< a load and a compare-and-swap, again for the lanes that lost
 };
 
+/// What the PTX promises about an access that meets another thread's.
+enum class Strength : std::uint8_t {
+    plain,        ///< nothing, unless both are atomics
+    is_volatile,  ///< it is made, and in the order of the program
+    relaxed,      ///< it is atomic
+    ordered,      ///< it also acquires or releases
+};
+
+/// What an address was worked out from.
+struct Origin {
+    /// Generic if that is unknown.
+    Space space = Space::generic;
+    /// Into `Kernel::shared_variables`. In global memory it only tells arguments and variables apart.
+    std::uint16_t number = 0;
+
+    bool operator==(const Origin& other) const = default;
+};
+
 /// What a load, store or atomic does with its address, which is operand 0 plus `offset`.
 struct Reference {
     std::uint64_t offset = 0;
@@ -106,6 +124,20 @@ struct Reference {
     bool in_rolled_loop = false;
     AtomicForm atomic_form = AtomicForm::native;
     Route route = Route::lanes;
+    Strength strength = Strength::plain;
+    /// An exchange or a compare-and-swap.
+    bool swaps = false;
+    /// It is part of a wmma.load or wmma.store, which the lanes of a warp do together.
+    bool of_fragment = false;
+    Origin origin = {};
+
+    /// Whether it may reach the same bytes, as far as the text shows. Two arguments are taken to differ.
+    bool may_meet(const Reference& other) const {
+        const Space own = space == Space::generic ? origin.space : space;
+        const Space others = other.space == Space::generic ? other.origin.space : other.space;
+        if (own != others) return own == Space::generic || others == Space::generic;
+        return origin == other.origin || origin == Origin{} || other.origin == Origin{};
+    }
 };
 
 /// What one warp asks of its tensor core.
@@ -201,6 +233,9 @@ struct alignas(64) Instruction {
     TensorWork tensor;
     /// The floating-point operations of each lane, in `how.type`. A multiply-add is two.
     std::uint8_t flop = 0;
+    /// The rank by which lanes that go on from here have done all that could end other lanes' polling; 0 if
+    /// they do no such thing before a barrier.
+    std::uint32_t signals_until = 0;
     Formula formula = nullptr;
     /// What `behaviour` runs with the host's rounding turned to `how.rounding`, if it does that.
     Behaviour rounded = nullptr;

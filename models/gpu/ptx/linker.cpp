@@ -11,6 +11,7 @@
 #include "models/core/error.hpp"
 #include "models/gpu/ptx/machine/back_end.hpp"
 #include "models/gpu/ptx/opcodes/opcodes.hpp"
+#include "models/gpu/ptx/origins.hpp"
 #include "models/gpu/ptx/packing.hpp"
 #include "models/gpu/ptx/spinning.hpp"
 #include "models/gpu/ptx/state/stack.hpp"
@@ -230,9 +231,11 @@ private:
             routine.instructions.push_back(ptx::decode(statement, part, linkage_));
             routine.instructions.back().source = number_of(statement.location);
         }
+        trace_origins(routine.instructions, part, kernel);
         make_machine_code(routine, part, linkage_, *parts_.front().function, target_);
         const std::vector<BasicBlock> blocks = rank_instructions(routine.instructions, next_rank_);
         find_spinning_loops(routine.instructions, part.body.registers.size());
+        find_signals(routine.instructions, blocks, !part.function->is_kernel);
         pack_registers(routine, blocks, part.body.registers);
         for (Instruction& instruction : routine.instructions) instruction.number = kernel.instruction_count++;
         for (const Width width : {Width::predicate, Width::word, Width::wide})

@@ -109,9 +109,16 @@ void take_reference(Decoding& decoding, Access access) {
     instruction.reference = {.space = decoding.take_space(),
                              .access = access,
                              .bytes = static_cast<std::uint8_t>(instruction.how.type.bytes())};
-    instruction.reference.coherent =
-        decoding.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel", "cg", "cv"})
-            .has_value();
+    constexpr std::array strengths{Strength::is_volatile, Strength::relaxed, Strength::ordered,
+                                   Strength::ordered,     Strength::ordered, Strength::plain,
+                                   Strength::plain};
+    if (const auto form =
+            decoding.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel", "cg", "cv"})) {
+        instruction.reference.coherent = true;
+        instruction.reference.strength = strengths.at(*form);
+    }
+    // Only the parts of a split wmma count for nothing as they are decoded.
+    instruction.reference.of_fragment = instruction.weight == 0;
     instruction.polls =
         access == Access::atomic || (access == Access::load && instruction.reference.coherent);
     decoding.take_one_of({"cta", "cluster", "gpu", "sys"});
@@ -191,6 +198,7 @@ void decode_atomic(Decoding& decoding, bool has_result) {
         decoding.take_one_of({"v2", "v4", "v8"}))
         decoding.refuse();
     decoding.take("noftz");
+    instruction.reference.swaps = rule->name == "cas" || rule->name == "exch";
     instruction.how.flush = type == f32 && instruction.reference.space != Space::shared;
     const Term result = has_result ? decoding.take_term() : Term{Term::Kind::sink};
     decoding.take_address(instruction.reference);

@@ -10,6 +10,7 @@ void Paths::start(const Instruction& entry, LaneMask lanes) {
     running_ = alive_ = lanes;
     min_parked_rank_ = no_rank;
     patience_ = {};
+    refusals_ = 0;
     parked_.clear();
 }
 
@@ -18,10 +19,22 @@ void Paths::park(const Path& path) {
     if (path.wait == Wait::turn) min_parked_rank_ = std::min(min_parked_rank_, path.rank);
     for (Path& other : parked_) {
         if (other.at != path.at || other.wait != path.wait) continue;
-        other = {path.at, path.lanes | other.lanes, path.rank, path.wait, path.members | other.members};
+        other = {path.at,   path.lanes | other.lanes,     path.rank,
+                 path.wait, path.members | other.members, path.has_yielded};
         return;
     }
     parked_.push_back(path);
+}
+
+bool Paths::yield(LaneMask lanes, const Instruction& target, std::uint32_t rank) {
+    std::uint32_t until = 0;
+    for (const Path& path : parked_) {
+        if (path.wait == Wait::block_barrier || path.at->signals_until == 0) continue;
+        until = std::max({until, rank, path.at->signals_until, path.has_yielded ? path.rank : path.rank + 1});
+    }
+    if (until == 0 && ++refusals_ < max_refusals) return false;
+    park({&target, lanes, until == 0 ? last_rank : until, Wait::turn, 0, true});
+    return true;
 }
 
 void Paths::exit(LaneMask lanes) {
@@ -36,7 +49,8 @@ bool Paths::choose() {
         if ((path.members & ~alive_) != 0) path = {path.at, path.lanes, path.rank};
     }
     const auto turn = [](const Path& path) { return path.wait == Wait::turn ? path.rank : no_rank; };
-    const auto first = std::ranges::min_element(parked_, {}, turn);
+    const auto first = std::ranges::min_element(
+        parked_, {}, [&](const Path& path) { return std::pair(turn(path), !path.has_yielded); });
     if (first == parked_.end() || first->wait != Wait::turn) return false;
 
     next_ = first->at;
@@ -47,7 +61,9 @@ bool Paths::choose() {
         if (!joins) min_parked_rank_ = std::min(min_parked_rank_, turn(path));
         return joins;
     });
-    if (min_parked_rank_ == no_rank) patience_.renew();
+    if (min_parked_rank_ != no_rank) return true;
+    patience_.renew();
+    refusals_ = 0;
     return true;
 }
 

@@ -26,9 +26,12 @@ public:
         std::uint32_t rank;
         Wait wait = Wait::turn;
         LaneMask members = 0;
+        /// It polls, and has let others go first.
+        bool has_yielded = false;
     };
 
     static constexpr std::uint32_t no_rank = ~std::uint32_t{0};
+    static constexpr std::uint32_t last_rank = no_rank - 1;
 
     void start(const Instruction& entry, LaneMask lanes);
 
@@ -54,9 +57,10 @@ public:
     }
 
     void branch(LaneMask lanes, const Instruction& from, const Jump& to) {
-        const bool yields =
+        const Instruction& target = (&from)[to.distance];
+        const bool is_tired =
             to.may_spin && min_parked_rank_ != no_rank && patience_.ends_with_round(max_rounds);
-        jump(lanes, (&from)[to.distance], yields ? last_rank : to.rank);
+        if (!is_tired || !yield(lanes, target, to.rank)) jump(lanes, target, to.rank);
     }
 
     void park(const Path& path);
@@ -73,9 +77,7 @@ public:
     }
 
     /// Whether the running lanes are ahead of some that have yielded.
-    bool has_yielded() const {
-        return std::ranges::any_of(parked_, [](const Path& path) { return path.rank == last_rank; });
-    }
+    bool has_yielded() const { return std::ranges::any_of(parked_, &Path::has_yielded); }
 
     bool must_choose() const { return running_ == 0 || next_->rank >= min_parked_rank_; }
 
@@ -87,8 +89,13 @@ public:
     void pass_block_barrier();
 
 private:
-    static constexpr std::uint32_t last_rank = no_rank - 1;
     static constexpr unsigned max_rounds = 64;
+    /// The text may hide how one lane ends another's wait, so after that many refusals a loop yields anyway.
+    static constexpr unsigned max_refusals = 1024;
+
+    /// Parks the lanes until the others have done what they may be waiting for. Returns false if that is
+    /// nothing.
+    bool yield(LaneMask lanes, const Instruction& target, std::uint32_t rank);
 
     const Instruction* next_ = nullptr;
     LaneMask running_ = 0;
@@ -97,6 +104,7 @@ private:
     LaneMask alive_ = 0;
     std::vector<Path> parked_;
     Patience patience_;
+    unsigned refusals_ = 0;
 };
 
 }  // namespace slicebank::gpu::ptx
