@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace slicebank::cudart {
 
@@ -81,8 +82,10 @@ enum class Status : std::int32_t {
 /// What cannot be simulated gets no reply: the socket closes.
 enum class Call : std::uint32_t {
     describe,         ///< -> DeviceFacts, the memory file's path
-    allocate,         ///< bytes, whether they count as the device's -> address
+    allocate,         ///< bytes, Purpose -> address
     release,          ///< address
+    abandon,          ///< nothing: a reset is about to release what the program has not
+    note_accesses,    ///< HostAccesses, that are too many to wait for the next launch
     free_bytes,       ///< -> bytes
     set_heap,         ///< bytes
     load,             ///< a count, that many images, the PTX of a lone cubin or nothing -> module
@@ -97,6 +100,9 @@ enum class Call : std::uint32_t {
     count_unsimulated,  ///< the name of a library's call that the host has computed
     refuse,             ///< why the library cannot go on
 };
+
+/// Of an allocation. The program has to free those before `graph`, and asks for those before `object`.
+enum class Purpose : std::uint8_t { device, managed, pinned, array, graph, object };
 
 /// The start of a fat binary. The library reads only its length.
 struct FatHeader {
@@ -122,6 +128,8 @@ struct DeviceFacts {
     std::int64_t l2_bytes, dram_bytes, dram_bus_bits, dram_clock_khz, l1_holds_global;
     /// For the times of copies.
     double dram_bytes_per_second, host_bytes_per_second, start_seconds;
+    /// It wants `HostAccesses::writes`.
+    bool sanitizes;
 };
 
 struct KernelFacts {
@@ -213,12 +221,21 @@ private:
 
 /// What a process's host code has done to its memory since its last launch, by the allocations' addresses.
 struct HostAccesses {
+    struct Write {
+        std::uint64_t to;
+        /// 0 unless it is a copy of device memory.
+        std::uint64_t from;
+        std::uint64_t bytes;
+    };
+
     /// Read or written by calls such as cudaMemcpy.
     std::set<std::uint64_t> reached;
     /// Newly mapped for the program itself, which may write them at any time from now on.
     std::set<std::uint64_t> exposed;
     /// Then it may do so while a kernel runs.
     bool has_threads = false;
+    /// In order.
+    std::vector<Write> writes;
 
     void put_into(Message& message) const {
         for (const auto* addresses : {&reached, &exposed}) {
@@ -226,6 +243,8 @@ struct HostAccesses {
             for (const std::uint64_t address : *addresses) message.put(address);
         }
         message.put(has_threads);
+        message.put(std::uint64_t{writes.size()});
+        for (const Write& write : writes) message.put(write);
     }
 
     static HostAccesses take_from(Message& message) {
@@ -235,6 +254,8 @@ struct HostAccesses {
                 addresses->insert(message.take<std::uint64_t>());
         }
         accesses.has_threads = message.take<bool>();
+        for (auto count = message.take<std::uint64_t>(); count > 0; --count)
+            accesses.writes.push_back(message.take<Write>());
         return accesses;
     }
 };

@@ -75,15 +75,14 @@ Json json_of(const Report::SourceLine& line) {
     return json;
 }
 
+Json json_of(const Report::Finding::Place& place) {
+    return {{"file", place.file}, {"line", place.line}, {"block", place.block}, {"thread", place.thread}};
+}
+
 Json json_of(const Report::Finding& finding) {
-    Json json{{"kind", finding.kind},
-              {"severity", finding.is_fault ? "fault" : "warning"},
-              {"kernel", finding.kernel}};
-    if (const auto& place = finding.place)
-        json.update({{"file", place->file},
-                     {"line", place->line},
-                     {"block", place->block},
-                     {"thread", place->thread}});
+    Json json{{"kind", finding.kind}, {"severity", finding.severity()}, {"kernel", finding.kernel}};
+    if (finding.place) json.update(json_of(*finding.place));
+    if (finding.other) json["other"] = json_of(*finding.other);
     json["message"] = finding.message;
     return json;
 }

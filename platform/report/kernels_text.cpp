@@ -145,8 +145,9 @@ std::string findings_text(const Report& report) {
     std::string text;
     for (const bool faults : {false, true}) {
         for (const Report::Finding& finding : report.findings) {
+            const char* const lesser = finding.is_error ? "Error" : "Warning";
             if (finding.is_fault == faults)
-                text += fmt::format("{}: {}\n", faults ? "Fault" : "Warning", finding.message);
+                text += fmt::format("{}: {}\n", faults ? "Fault" : lesser, finding.message);
         }
     }
     return text;

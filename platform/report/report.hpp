@@ -160,11 +160,17 @@ struct Report {
         };
 
         std::string kind;
-        /// Or else a warning.
+        /// It ended a launch, or kept it from running.
         bool is_fault;
         std::string kernel;
         std::string message;
         std::optional<Place> place = std::nullopt;
+        /// The sanitizer found it, and the program went on. What is neither is a warning.
+        bool is_error = false;
+        /// The second party to a race.
+        std::optional<Place> other = std::nullopt;
+
+        const char* severity() const { return is_fault ? "fault" : is_error ? "error" : "warning"; }
     };
 
     /// A module of a user's design, with all that is in it.

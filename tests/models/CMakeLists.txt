@@ -5,7 +5,7 @@ slicebank_test(bank_tests gpu/banks slicebank::gpu_banks)
 slicebank_test(memory_tests memory slicebank::memory)
 slicebank_test(axi_tests axi slicebank::axi)
 slicebank_test(gpu_tests "gpu/sm;gpu/sampling" slicebank::gpu)
-slicebank_test(untimed_tests gpu/untimed slicebank::gpu)
+slicebank_test(untimed_tests "gpu/untimed;gpu/sanitizer" slicebank::gpu)
 slicebank_test(smp_tests smp slicebank::smp)
 slicebank_test(machine_code_tests gpu/ptx/machine slicebank::gpu)
 target_compile_definitions(machine_code_tests PRIVATE BUILT_PTX="${CMAKE_CURRENT_BINARY_DIR}"

@@ -32,6 +32,7 @@ MultiprocessorArray::~MultiprocessorArray() = default;
 
 void MultiprocessorArray::start(Grid& grid, std::uint64_t cycle) {
     const Ordering& ordering = ordering_.emplace(*grid.launch.kernel);
+    inspector_ = grid.launch.inspector;
     for (Multiprocessor& each : all_) each.prepare(grid, ordering, cycle);
     for (Multiprocessor::HostThread& thread : threads_) thread.breakdown.cover(*grid.launch.kernel);
     const std::uint64_t first_wave = std::min(grid.launch.grid.size(), grid.occupancy.blocks * all_.size());
@@ -45,9 +46,11 @@ std::span<const Handover> MultiprocessorArray::run_window(std::uint64_t start, b
     for (Multiprocessor& each : all_) {
         if (each.has_work_before(window.end())) busy_.push_back(&each);
     }
+    if (inspector_ != nullptr) inspector_->fork(ptx::Inspector::Apart::multiprocessors);
     workers_.for_each(static_cast<unsigned>(busy_.size()), [&](unsigned item, unsigned thread) {
         busy_[item]->run_ahead(window, threads_[thread]);
     });
+    if (inspector_ != nullptr) inspector_->join(true);
     for (Multiprocessor* const each : busy_) each->publish();
     for (unsigned quantum = 0; quantum < window.quanta; ++quantum) {
         for (std::size_t i = 0; i < busy_.size(); ++i) {

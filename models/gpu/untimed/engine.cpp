@@ -181,6 +181,8 @@ std::uint64_t UntimedGpu::Engine::run_together(std::uint64_t first, std::uint64_
     }
     hands_.front().runner.ledger().report(counts_, *grid_);
 
+    ptx::Inspector* const inspector = grid_->launch.inspector;
+    if (inspector != nullptr) inspector->fork(ptx::Inspector::Apart::host_threads);
     Batch batch{first, end, first};
     workers_.for_each(threads, [&](unsigned hand, unsigned thread) {
         try {
@@ -191,6 +193,7 @@ std::uint64_t UntimedGpu::Engine::run_together(std::uint64_t first, std::uint64_
         }
     });
     const bool stands = judge(batch);
+    if (inspector != nullptr) inspector->join(stands);
     workers_.for_each(threads, [&](unsigned index, unsigned /*thread*/) {
         Hand& hand = hands_[index];
         if (!stands) hand.journal->undo();

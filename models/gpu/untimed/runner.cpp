@@ -126,6 +126,8 @@ std::span<const Member> Runner::march() {
         } else if (is_plain_access(instruction)) {
             const bool polls = is_poll(instruction);
             if (convoy_.has_yielded || (polls && convoy_.has_diverged)) return split(instruction, group, 0);
+            if (const auto& watcher = resident_->block.watcher) [[unlikely]]
+                watcher->access(instruction, group.members);
             const std::size_t served = accesses_.serve(*resident_, instruction, group.members);
             if (served < group.members.size()) return split(instruction, group, served);
             if (polls) note_poll(instruction, group.members.front());
@@ -168,8 +170,11 @@ const Instruction* Runner::pass(const Instruction& instruction, const Group& gro
             is_unanimous && jump.rank < convoy_.turn_ends_at && !(jump.may_spin && convoy_.has_diverged);
         return stays ? &instruction + jump.distance : nullptr;
     }
-    if (instruction.role == Role::barrier)
-        return is_unanimous && is_idle_barrier(instruction) ? &instruction + 1 : nullptr;
+    if (instruction.role == Role::barrier) {
+        if (!is_unanimous || !is_idle_barrier(instruction)) return nullptr;
+        if (resident_->block.watcher) resident_->block.watcher->meet_all();
+        return &instruction + 1;
+    }
     if (convoy_.has_diverged ||
         (instruction.role != Role::collective && !(instruction.self_contained && is_unanimous)))
         return nullptr;

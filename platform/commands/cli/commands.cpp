@@ -114,6 +114,7 @@ int cuda_command(const Arguments& given) {
     if (given.launch_skip) request.assignments.push_back("launch_skip=" + *given.launch_skip);
     if (given.launch_count) request.assignments.push_back("launch_count=" + *given.launch_count);
     if (given.kill) request.assignments.emplace_back("kill=true");
+    if (given.sanitize) request.assignments.emplace_back("sanitize=true");
     if (given.launch)
         request.traced_launch =
             whole_number("--launch", *given.launch, std::numeric_limits<std::int64_t>::max(), 1);

@@ -41,6 +41,7 @@ struct Arguments {
     std::optional<std::string> launch_skip;
     std::optional<std::string> launch_count;
     bool kill = false;
+    bool sanitize = false;
     sweep::Request sweep;
     std::optional<std::string> jobs;
     std::size_t task = 0;

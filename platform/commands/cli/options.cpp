@@ -86,6 +86,8 @@ void add_program_options(CLI::App& command, Arguments& given) {
     add_command_and_gpu(command, given, "program");
     add_report_options(command, given);
     add_filter_options(command, given);
+    command.add_flag("--sanitize", given.sanitize,
+                     "Find races, unwritten reads and leaks; any gives status 1");
     add_threads_option(command, given);
     add_waveform_options(command, given);
     command.add_option("--launch", given.launch, "The launch that the waveform shows; default: 1")

@@ -33,8 +33,11 @@ const Setting launch_skip{"launch_skip", "", "pass over so many of those",
                           Setting::Integer{0, most_launches}};
 const Setting launch_count{"launch_count", "", "choose at most so many", Setting::Integer{1, most_launches}};
 const Setting kills{"kill", "", "end the program after the last of them", Setting::Flag{}};
+const Setting sanitize{"sanitize", "", "look for races, reads of unwritten memory, overruns and leaks",
+                       Setting::Flag{}};
 const std::vector all_settings{&counts,      &cycle_limit, &gpu_settings::timing(), &gpu_settings::reuse(),
-                               &kernel_name, &launch_skip, &launch_count,           &kills};
+                               &kernel_name, &launch_skip, &launch_count,           &kills,
+                               &sanitize};
 
 LaunchFilter::Options filter_in(const Settings& settings) {
     LaunchFilter::Options filter{
@@ -67,6 +70,7 @@ Card::Options card_options(const Request& request, const Settings& settings,
                            .progress = {std::move(advice), true}},
                           std::move(filter)};
     if (settings.find<bool>(kills).value_or(false)) options.on_last_chosen = [&] { program->cut_short(); };
+    options.sanitizes = settings.find<bool>(sanitize).value_or(false);
     return options;
 }
 
@@ -143,6 +147,7 @@ Result run_program(const Request& request) {
     std::optional<std::string> refusal = server.serve(*program, card);
     const Program::Termination termination = program->finish();
 
+    if (!refusal && !termination.was_cut_short && termination.status == 0) card.note_leaks();
     card.account(report);
     if (refusal && report.launches.empty()) throw Error(*refusal);
     if (termination.was_cut_short) {
@@ -151,6 +156,10 @@ Result run_program(const Request& request) {
         report.results.push_back({"exit_status", std::int64_t{termination.status}});
     }
     report.mismatch = what_went_wrong(report, termination, refusal);
+    const bool is_flawed = settings.find<bool>(sanitize).value_or(false) && !report.findings.empty();
+    if (is_flawed && !report.mismatch)
+        report.mismatch = fmt::format("the sanitizer has {} finding{}.", report.findings.size(),
+                                      report.findings.size() == 1 ? "" : "s");
     if (!report.mismatch && server.was_outlived() && !termination.was_cut_short)
         report.mismatch =
             "the program ended while a process that it started was still using the GPU; wait for it.";
@@ -170,7 +179,7 @@ Result run_program(const Request& request) {
     if (request.out)
         add_sources(report, [&](const std::string& name) { return source_named(name, card, file); });
     folder.write(report, card.ptx_files());
-    return {std::move(report), termination.status, refusal};
+    return {std::move(report), is_flawed ? 1 : termination.status, refusal};
 }
 
 const std::vector<const Setting*>& settings() {

@@ -32,7 +32,7 @@ struct Request {
 
 struct Result {
     Report report;
-    /// The program's.
+    /// The program's, or 1 for any finding of a run that sanitizes.
     int status;
     /// Why the program could not be simulated to its end.
     std::optional<std::string> refusal;

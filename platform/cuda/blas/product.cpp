@@ -49,6 +49,7 @@ public:
         // Each term of an offset then stays below 2^63.
         require(std::log2(rows) + std::log2(row_step_) < 62 &&
                 std::log2(columns) + std::log2(column_step_) < 62);
+        address_ = address;
         first_ = client.memory.reach(pointer_to(address), offset_of(rows - 1, columns - 1) + bytes_of(type_),
                                      true);
     }
@@ -60,6 +61,16 @@ public:
         put_number(first_ + offset_of(row, column), type_, number);
     }
 
+    /// Once all have been set.
+    void note_writes(const Client& client, int rows, int columns) const {
+        const bool by_columns = row_step_ == bytes_of(type_);
+        for (int line = 0; line < (by_columns ? columns : rows); ++line) {
+            client.memory.note_write(
+                pointer_to(address_ + (by_columns ? offset_of(0, line) : offset_of(line, 0))), nullptr,
+                static_cast<std::size_t>(by_columns ? rows : columns) * bytes_of(type_));
+        }
+    }
+
 private:
     std::size_t offset_of(Eigen::Index row, Eigen::Index column) const {
         return static_cast<std::size_t>(row) * row_step_ + static_cast<std::size_t>(column) * column_step_;
@@ -68,6 +79,7 @@ private:
     Type type_;
     std::size_t row_step_;
     std::size_t column_step_;
+    std::uint64_t address_;
     std::byte* first_;
 };
 
@@ -127,6 +139,7 @@ void compute_one(const Client& client, const Product& product, int index, Number
             c.set(row, column, beta == 0.0 ? alpha * value : alpha * value + beta * c(row, column));
         }
     }
+    c.note_writes(client, product.m, product.n);
 }
 
 }  // namespace

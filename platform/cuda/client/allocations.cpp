@@ -64,11 +64,19 @@ void write_attribute(Pool& pool, PoolAttribute attribute, const std::byte* value
 }
 
 void* Allocations::allocate(std::uint64_t bytes, MemoryType type, unsigned flags) {
-    if (bytes == 0) return nullptr;
-    const auto address =
-        connection_.ask(Call::allocate, bytes, type == MemoryType::device).take<std::uint64_t>();
-    adopt({address, bytes, type, false, flags});
-    return pointer_to(address);
+    const Purpose mapped = type == MemoryType::managed ? Purpose::managed : Purpose::pinned;
+    return allocate({0, bytes, type, false, flags}, type == MemoryType::device ? Purpose::device : mapped);
+}
+
+void* Allocations::allocate(std::uint64_t bytes, Purpose purpose) {
+    return allocate({0, bytes, MemoryType::device}, purpose);
+}
+
+void* Allocations::allocate(Allocation allocation, Purpose purpose) {
+    if (allocation.bytes == 0) return nullptr;
+    allocation.address = connection_.ask(Call::allocate, allocation.bytes, purpose).take<std::uint64_t>();
+    adopt(allocation);
+    return pointer_to(allocation.address);
 }
 
 void* Allocations::allocate(std::uint64_t bytes, const std::shared_ptr<Pool>& pool) {
@@ -85,8 +93,7 @@ void* Allocations::allocate(std::uint64_t bytes, const std::shared_ptr<Pool>& po
 std::shared_ptr<void> Allocations::reserve(std::uint64_t bytes) {
     require(bytes != 0);
     require(bytes <= static_cast<std::uint64_t>(connection_.device().dram_bytes), Status::memory_allocation);
-    // On a card, such allocations share memory unless they live at once, so they are not counted as taken.
-    const auto address = connection_.ask(Call::allocate, bytes, false).take<std::uint64_t>();
+    const auto address = connection_.ask(Call::allocate, bytes, Purpose::graph).take<std::uint64_t>();
     std::shared_ptr<void> reservation(pointer_to(address), [this, address](void* /*pointer*/) {
         const auto found = by_address_.find(address);
         if (found != by_address_.end() && !found->second.is_committed) drop(address);
@@ -131,6 +138,7 @@ void Allocations::release(void* pointer, bool pinned) {
 }
 
 void Allocations::release_all() {
+    connection_.ask(Call::abandon);
     for (auto next = by_address_.begin(); next != by_address_.end();) {
         const Allocation& allocation = next++->second;
         if (!allocation.is_variable || allocation.type != MemoryType::managed) drop(allocation.address);
@@ -171,7 +179,17 @@ std::byte* Allocations::reach(const void* pointer, std::uint64_t bytes, bool mus
     return view_of(address, allocation->type);
 }
 
-HostAccesses Allocations::take_accesses() {
+void Allocations::note_write(const void* to, const void* from, std::uint64_t bytes) const {
+    constexpr std::size_t most_held = 4096;
+    if (!connection_.device().sanitizes || find(to) == nullptr) return;
+    accesses_.writes.push_back({address_of(to), find(from) == nullptr ? 0 : address_of(from), bytes});
+    if (accesses_.writes.size() < most_held) return;
+    Message request = Message::of(Call::note_accesses);
+    take_accesses().put_into(request);
+    connection_.ask(request);
+}
+
+HostAccesses Allocations::take_accesses() const {
     accesses_.has_threads = __libc_single_threaded == 0;
     return std::exchange(accesses_, {});
 }

@@ -60,6 +60,8 @@ public:
 
     void* allocate(std::uint64_t bytes, MemoryType type, unsigned flags = 0);
     void* allocate(std::uint64_t bytes, const std::shared_ptr<Pool>& pool);
+    /// Device memory that stands for an array or a texture object.
+    void* allocate(std::uint64_t bytes, Purpose purpose);
     void release(void* pointer, bool pinned);
 
     /// An address for a graph, each of whose launches commits it anew.
@@ -84,8 +86,11 @@ public:
     /// must. The result is good only until the next launch, which is told of it.
     std::byte* reach(const void* pointer, std::uint64_t bytes, bool must_be_allocated) const;
 
+    /// Whoever writes through `reach` says so. `from` is null but for a copy.
+    void note_write(const void* to, const void* from, std::uint64_t bytes) const;
+
     /// Since the last call.
-    HostAccesses take_accesses();
+    HostAccesses take_accesses() const;
 
     /// Whether those bytes are known to be zero, because nobody has used them.
     bool is_untouched(const void* pointer, std::uint64_t bytes) const;
@@ -96,6 +101,7 @@ public:
     const std::shared_ptr<Pool> pool_of_graphs = std::make_shared<Pool>();
 
 private:
+    void* allocate(Allocation allocation, Purpose purpose);
     void drop(std::uint64_t address);
 
     const Connection& connection_;

@@ -71,7 +71,7 @@ Rows Array::rows_at(Position position, Extent wanted) const {
 ArrayHandle Arrays::create(const Array& array) {
     check_shape(array);
     Array made = array;
-    made.first = memory_.allocate(array.extent().size(), MemoryType::device);
+    made.first = memory_.allocate(array.extent().size(), Purpose::array);
     return arrays_.add(made);
 }
 

@@ -27,6 +27,19 @@ void for_each_row(Extent extent, Visit visit) {
     }
 }
 
+/// `from` has no first row unless it is a copy.
+void note_writes(const Client& client, Rows to, Rows from, Extent extent) {
+    if (!client.connection.device().sanitizes) return;
+    const auto is_dense = [&](Rows rows) {
+        return rows.first == nullptr || span_of(rows, extent) == extent.size();
+    };
+    if (is_dense(to) && is_dense(from)) return client.memory.note_write(to.first, from.first, extent.size());
+    for_each_row(extent, [&](auto offset_in) {
+        client.memory.note_write(pointer_to(address_of(to.first) + offset_in(to)),
+                                 pointer_to(address_of(from.first) + offset_in(from)), extent.width);
+    });
+}
+
 std::byte* reach_side(const Client& client, const Copy& copy, Rows rows, Direction needs_device) {
     return client.memory.reach(
         rows.first, span_of(rows, copy.extent),
@@ -106,6 +119,7 @@ double run_copy(Client& client, const Copy& copy, double earliest) {
     for_each_row(copy.extent, [&](auto offset_in) {
         std::memmove(target + offset_in(copy.to), source + offset_in(copy.from), copy.extent.width);
     });
+    note_writes(client, copy.to, copy.from, copy.extent);
 
     const std::size_t bytes = copy.extent.size();
     const bool inwards = is_on_device(client, copy.to.first);
@@ -118,6 +132,7 @@ double run_copy(Client& client, const Copy& copy, double earliest) {
 double run_fill(Client& client, const Fill& fill, double earliest) {
     const auto& [rows, element, extent] = fill;
     check_fill(client, fill);
+    note_writes(client, rows, {}, extent);
     const double end = take_time(client, Engine::kernels, extent.size(), earliest);
     const std::size_t span = span_of(rows, extent);
     // Benchmarks clear a large buffer before each launch to flush the cache, and never use it.

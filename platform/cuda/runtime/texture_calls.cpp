@@ -131,7 +131,7 @@ std::uint64_t place_object(Client& client, const TextureObject& object) {
         Call::note,
         "Texture and surface accesses are timed and counted as a load or store of each lane's "
         "nearest texel, in plain rows. A card's filter units and tiled arrays are not modelled.");
-    void* const pointer = client.memory.allocate(sizeof object, MemoryType::device);
+    void* const pointer = client.memory.allocate(sizeof object, Purpose::object);
     std::memcpy(client.memory.reach(pointer, sizeof object, true), &object, sizeof object);
     return address_of(pointer);
 }

@@ -51,9 +51,7 @@ Report::Finding finding_of(const ptx::Diagnostic& diagnostic) {
     if (diagnostic.kind == ptx::Diagnostic::Kind::endless)
         message += " If it is not endless, raise --set cycle_limit.";
     return {kind_of(diagnostic).name, kind_of(diagnostic).status != Status::success, diagnostic.kernel,
-            std::move(message),
-            Report::Finding::Place{diagnostic.line.file, diagnostic.line.line, triple_of(diagnostic.block),
-                                   triple_of(diagnostic.thread)}};
+            std::move(message), place_of(diagnostic)};
 }
 
 void account_unsimulated(Report& report, const std::map<std::string, std::uint64_t>& calls) {
@@ -80,6 +78,7 @@ Card::Card(const Device& device, Options options)
       filter_(options_.filter),
       gpu_(device, options_.simulation) {
     memory().provide = std::bind_front(&MemoryFile::provide, &memory_file_);
+    if (options_.sanitizes) audit_.emplace();
 }
 
 DeviceFacts Card::facts() const {
@@ -108,11 +107,32 @@ DeviceFacts Card::facts() const {
         .l1_holds_global = all.memory.l1_holds_global ? 1 : 0,
         .dram_bytes_per_second = 1e9 * all.memory.dram_gb_per_s * all.memory.dram_percent / 100,
         .host_bytes_per_second = 1e9 * all.memory.host_gb_per_s,
-        .start_seconds = 1e-6 * all.launch_us};
+        .start_seconds = 1e-6 * all.launch_us,
+        .sanitizes = options_.sanitizes};
     const std::string& description = device_.description().empty() ? device_.name() : device_.description();
     fmt::format("{} (simulated)", description.substr(0, description.find(" (")))
         .copy(facts.name.data(), facts.name.size() - 1);
     return facts;
+}
+
+std::uint64_t Card::allocate(std::uint64_t bytes, Purpose purpose) {
+    const std::uint64_t address = memory().allocate(bytes);
+    if (purpose == Purpose::object) return address;
+    memory().peek(address)->number = ++allocations_;
+    if (!audit_) return address;
+    audit_->allocate({address, bytes, allocations_, purpose});
+    // A launch that is not run again marks nothing as written, which is right only in the same allocations.
+    if (std::exchange(last_address_, address) >= address) gpu_.forget_outcomes();
+    return address;
+}
+
+void Card::abandon(std::uint64_t address) {
+    if (audit_) audit_->abandon(address);
+}
+
+void Card::release(std::uint64_t address) {
+    if (audit_) audit_->release(address);
+    memory().release(address);
 }
 
 std::unique_ptr<ptx::Module> Card::load(DeviceCode code) {
@@ -137,6 +157,7 @@ std::unique_ptr<ptx::Module> Card::load(DeviceCode code) {
 
 void Card::unload(const ptx::Module& module) {
     gpu_.forget_kernels();
+    if (audit_) audit_->sanitizer.forget_kernels();
     module.release(memory());
 }
 
@@ -147,13 +168,17 @@ void Card::note(const HostAccesses& accesses) {
         memory().at_or_below(address);
     }
     for (const std::uint64_t address : accesses.reached) memory().at_or_below(address);
+    if (audit_ && audit_->note(accesses.writes)) gpu_.forget_outcomes();
 }
 
 Card::Outcome Card::run(ptx::Launch launch) {
     Outcome outcome;
     launch.cycle_limit = options_.cycle_limit;
+    launch.inspector = audit_ ? &audit_->sanitizer : nullptr;
     launch.warn = [this](const ptx::Diagnostic& diagnostic) {
         if (!doubts_the_model(diagnostic)) return note(finding_of(diagnostic));
+        if (diagnostic.kind == ptx::Diagnostic::Kind::divergence)
+            unsure_lines_.emplace(diagnostic.line.file, diagnostic.line.line);
         notes.insert(fmt::format("At {}:{}, a thread of kernel {} {}.", diagnostic.line.file,
                                  diagnostic.line.line, diagnostic.kernel, diagnostic.description));
     };
@@ -166,6 +191,9 @@ Card::Outcome Card::run(ptx::Launch launch) {
     const std::string label =
         fmt::format("launch {}, {}", filter_.launches(), shortened(launch.kernel->name, 16));
     const LaunchOutcome result = gpu_.run(launch, label, is_chosen);
+    if (audit_) {
+        for (Report::Finding& finding : audit_->take_findings(launch, memory())) note(std::move(finding));
+    }
     if (result.fault) {
         outcome.status = kind_of(*result.fault).status;
         note(finding_of(*result.fault));
@@ -205,10 +233,26 @@ void Card::note_bad_launch(const std::string& kernel, const std::string& message
     note({"bad_launch", true, kernel, message});
 }
 
-/// One of each kind for a line of a kernel.
+// After a fault, every call that would free anything fails.
+void Card::note_leaks() {
+    const auto ended_a_launch = [](const Report::Finding& finding) {
+        return finding.is_fault && finding.place;
+    };
+    if (!audit_ || std::ranges::any_of(findings_, ended_a_launch)) return;
+    for (Report::Finding& leak : audit_->leaks()) note(std::move(leak));
+}
+
+/// One of each kind and severity for a line of a kernel, or for a pair of lines.
 void Card::note(Report::Finding finding) {
-    const Report::Finding::Place place = finding.place.value_or(Report::Finding::Place{});
-    const bool is_new = places_found_.emplace(finding.kind, finding.kernel, place.file, place.line).second;
+    const auto line_of = [](const std::optional<Report::Finding::Place>& place) {
+        return place ? Line{place->file, place->line} : Line{};
+    };
+    const Line own = finding.is_error && !finding.place ? Line{finding.message, 0} : line_of(finding.place);
+    const Line other = line_of(finding.other);
+    const bool is_new = places_found_
+                            .emplace(finding.kind + finding.severity(), finding.kernel, std::min(own, other),
+                                     std::max(own, other))
+                            .second;
     if (is_new && (finding.is_fault || findings_.size() < max_findings))
         findings_.push_back(std::move(finding));
 }
@@ -237,6 +281,8 @@ void Card::account(Report& report) {
 
     const std::uint64_t launches = report.counters.at(gpu::launches);
     report.results.push_back({"launches", static_cast<std::int64_t>(launches)});
+    if (!unsure_lines_.empty())
+        report.results.push_back({"unsure_lines", std::int64_t{std::ssize(unsure_lines_)}});
     note_untimed_launches(report);
     account_unsimulated(report, unsimulated_calls);
     report.notes.insert(report.notes.end(), notes.begin(), notes.end());
@@ -245,7 +291,7 @@ void Card::account(Report& report) {
                                            with_separators(max_listed_launches)));
     if (places_found_.size() > findings_.size())
         report.notes.push_back(
-            fmt::format("{} more warnings are left out.", places_found_.size() - findings_.size()));
+            fmt::format("{} more findings are left out.", places_found_.size() - findings_.size()));
     if (printing_was_cut_)
         report.notes.push_back(
             fmt::format("What a launch printed past {} MiB was dropped.", max_printed_bytes >> 20U));

@@ -11,6 +11,7 @@
 
 #include "platform/banks/fixes/recording.hpp"
 #include "platform/cuda/protocol.hpp"
+#include "platform/cuda/server/audit.hpp"
 #include "platform/cuda/server/images/device_code.hpp"
 #include "platform/cuda/server/launch_filter.hpp"
 #include "platform/cuda/server/memory_file.hpp"
@@ -34,6 +35,7 @@ public:
         LaunchFilter::Options filter;
         /// Called when the filter's last launch has ended.
         std::function<void()> on_last_chosen;
+        bool sanitizes = false;
     };
 
     struct Outcome {
@@ -49,6 +51,11 @@ public:
     std::string memory_path() const { return memory_file_.path(); }
     gpu::ptx::GlobalMemory& memory() { return gpu_.contents(); }
 
+    /// What the program asks for. One that it can no longer free is abandoned before it is released.
+    std::uint64_t allocate(std::uint64_t bytes, Purpose purpose);
+    void abandon(std::uint64_t address);
+    void release(std::uint64_t address);
+
     /// Throws an Error if the PTX cannot be read.
     std::unique_ptr<gpu::ptx::Module> load(DeviceCode code);
 
@@ -63,6 +70,9 @@ public:
 
     /// For a launch that the runtime turns down.
     void note_bad_launch(const std::string& kernel, const std::string& message);
+
+    /// For a program that has come to its own end, and so had the chance to free all.
+    void note_leaks();
 
     /// Completes the waveform, and fills in all but the report's title and settings.
     void account(Report& report);
@@ -91,17 +101,25 @@ private:
     Options options_;
     LaunchFilter filter_;
     MemoryFile memory_file_;
+    /// It outlives the GPU's blocks.
+    std::optional<Audit> audit_;
     SimulatedGpu gpu_;
     GpuProfile profile_;
     banks::Recording recording_;
     std::uint64_t modules_ = 0;
+    std::uint64_t allocations_ = 0;
+    std::uint64_t last_address_ = 0;
     /// Of the launches that were not chosen.
     std::uint64_t excessive_left_out_ = 0;
     std::vector<File> ptx_files_;
     std::set<std::string> source_paths_;
     std::vector<Report::Launch> launches_;
     std::vector<Report::Finding> findings_;
-    std::set<std::tuple<std::string, std::string, std::string, unsigned>> places_found_;
+    /// A file and a line.
+    using Line = std::pair<std::string, unsigned>;
+    std::set<std::tuple<std::string, std::string, Line, Line>> places_found_;
+    /// Where lanes have run apart that a card may have joined.
+    std::set<Line> unsure_lines_;
     bool printing_was_cut_ = false;
 };
 

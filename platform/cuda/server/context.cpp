@@ -19,6 +19,7 @@ Message success(const Values&... values) {
 }  // namespace
 
 Context::~Context() {
+    abandon();
     while (!allocations_.empty()) release(allocations_.rbegin()->first);
     while (!modules_.empty()) unload(modules_.rbegin()->first);
 }
@@ -28,6 +29,8 @@ Message Context::answer(Message& request) {
         case Call::describe: return success(card_.facts(), card_.memory_path());
         case Call::allocate: return allocate(request);
         case Call::release: release(request.take<std::uint64_t>()); return success();
+        case Call::abandon: abandon(); return success();
+        case Call::note_accesses: card_.note(HostAccesses::take_from(request)); return success();
         case Call::free_bytes: return success(free_bytes());
         case Call::set_heap: card_.memory().heap_bytes = request.take<std::uint64_t>(); return success();
         case Call::load: return load(request);
@@ -58,9 +61,12 @@ std::uint64_t Context::free_bytes() const {
 Message Context::allocate(Message& request) {
     constexpr std::uint64_t most_host_bytes = std::uint64_t{1} << 40U;
     const auto bytes = request.take<std::uint64_t>();
-    const bool on_device = request.take<bool>();
+    const auto purpose = request.take<Purpose>();
+    // On a card, graphs' allocations share memory unless they live at once, so they are not counted as taken.
+    const bool on_device =
+        purpose == Purpose::device || purpose == Purpose::array || purpose == Purpose::object;
     if (bytes > (on_device ? free_bytes() : most_host_bytes)) return Message::of(Status::memory_allocation);
-    const std::uint64_t address = card_.memory().allocate(bytes);
+    const std::uint64_t address = card_.allocate(bytes, purpose);
     card_.bytes_taken += allocations_[address] = on_device ? bytes : 0;
     return success(address);
 }
@@ -68,7 +74,11 @@ Message Context::allocate(Message& request) {
 void Context::release(std::uint64_t address) {
     card_.bytes_taken -= allocations_.at(address);
     allocations_.erase(address);
-    card_.memory().release(address);
+    card_.release(address);
+}
+
+void Context::abandon() {
+    for (const auto& [address, bytes] : allocations_) card_.abandon(address);
 }
 
 Message Context::load(Message& request) {

@@ -31,6 +31,7 @@ private:
 
     Message allocate(Message& request);
     void release(std::uint64_t address);
+    void abandon();
     Message load(Message& request);
     void unload(std::uint64_t number);
     Message list_kernels(std::uint64_t number) const;

@@ -92,7 +92,8 @@ Json alerts(const Report& report) {
     if (report.mismatch) add(true, *report.mismatch);
     for (const std::string& misfit : report.misfits)
         add(true, fmt::format("The design does not fit: {}.", misfit));
-    for (const Report::Finding& finding : report.findings) add(finding.is_fault, finding.message);
+    for (const Report::Finding& finding : report.findings)
+        add(finding.is_fault || finding.is_error, finding.message);
     return all;
 }
 

@@ -61,6 +61,8 @@ public:
 
     /// When a kernel that has run is about to go.
     void forget_kernels();
+    /// The next launches run, even if they equal earlier ones.
+    void forget_outcomes() { repeats_.forget(); }
 
     /// Whether the host may write exposed memory while the next kernels run.
     void set_host_concurrent(bool is_concurrent) { repeats_.host_is_concurrent = is_concurrent; }

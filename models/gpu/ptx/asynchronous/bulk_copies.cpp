@@ -46,7 +46,10 @@ public:
         Mbarrier barrier(execution_, lane_, copy_.barrier);
         PhaseInFlight& phase = barrier.copies(barrier.state().parity);
         if (bytes == 0) return &phase.completion;
-        const std::span<std::byte> contents = phase.start_copy(execution_.warp.block, address, bytes);
+        show(Space::shared, Access::store, {address, bytes});
+        const std::span<std::byte> contents = phase.start_copy(
+            execution_.warp.block,
+            {address, bytes, &execution_.instruction, execution_.warp.index * warp_size + lane_});
         if (box_) box_->fill(contents);
         for (const Box::Piece& piece : pieces)
             std::ranges::copy(in_global_memory(piece, Access::load), &contents[piece.offset]);
@@ -59,6 +62,7 @@ public:
     }
 
     std::uint64_t* store() {
+        show(Space::shared, Access::load, {address, bytes});
         track_words(execution_, lane_, Access::load, address, bytes);
         const auto held = std::span(execution_.warp.block.shared).subspan(address, bytes);
         std::vector<std::byte> contents(held.begin(), held.end());
@@ -110,7 +114,13 @@ private:
         return box.bytes();
     }
 
+    void show(Space space, Access access, Traffic::Range range) const {
+        if (const auto& watcher = execution_.warp.block.watcher)
+            watcher->access(execution_, lane_, space, access, range);
+    }
+
     std::span<std::byte> in_global_memory(const Box::Piece& piece, Access access) const {
+        show(Space::global, access, {piece.address, piece.bytes});
         return bytes_at(execution_, lane_, {.space = Space::global, .access = access, .bytes = 16},
                         piece.address, piece.bytes);
     }

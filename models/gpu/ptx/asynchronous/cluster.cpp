@@ -13,14 +13,19 @@ namespace {
 void arrive_in_cluster(Execution& execution) {
     if (!gather_warp(execution)) return;
     ++in_flight_of(execution.warp).cluster_arrivals;
+    if (const auto& watcher = execution.warp.block.watcher)
+        watcher->arrive(execution.warp, Watcher::cluster_barrier);
     execution.released |= execution.warp.block.wake();
 }
 
 bool has_cluster_arrived(Execution& execution) {
     const std::uint64_t own = in_flight_of(execution.warp).cluster_arrivals;
-    return std::ranges::all_of(execution.warp.block.warps(), [&](Warp& warp) {
+    Block& block = execution.warp.block;
+    const bool has_arrived = std::ranges::all_of(block.warps(), [&](Warp& warp) {
         return warp.state() == Warp::State::exited || in_flight_of(warp).cluster_arrivals >= own;
     });
+    if (has_arrived && block.watcher) block.watcher->pass(execution.warp, Watcher::cluster_barrier);
+    return has_arrived;
 }
 
 void wait_for_cluster(Execution& execution) {

@@ -40,6 +40,7 @@ void copy_lanes(Execution& execution) {
     LaneCopies& copy = in_flight_of(execution.warp).start_copy(block);
     std::ranges::copy(traffic.shared.addresses, copy.targets.begin());
     copy.bytes = bytes;
+    copy.instruction = &execution.instruction;
     Address source;
     source.reference = {.offset = target.source_offset, .space = Space::global, .bytes = bytes};
     source.operand = 1;
@@ -76,8 +77,12 @@ void wait_for_copies(Execution& execution) {
     const std::uint32_t pending =
         execution.warp.registers.read<std::uint32_t>(execution.operand(0))[execution.first_lane()];
     own.finish_copies(execution.warp.block, [&](const LaneCopies& copy) {
-        return execution.lanes &
-               lanes_where([&](unsigned lane) { return own.committed[lane] - copy.groups[lane] > pending; });
+        const LaneMask due = execution.lanes & lanes_where([&](unsigned lane) {
+                                 return own.committed[lane] - copy.groups[lane] > pending;
+                             });
+        if (const auto& watcher = execution.warp.block.watcher)
+            watcher->finish_copy(execution.warp, due, copy);
+        return due;
     });
     execution.warp.held_until = own.copy_groups.completion_but_for(pending);
 }

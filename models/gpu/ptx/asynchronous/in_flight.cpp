@@ -60,13 +60,13 @@ void WarpInFlight::finish(Block& block, LaneCopies& copy, LaneMask lanes) {
     copy_groups.latest = std::max(copy_groups.latest, copy.completion);
 }
 
-std::span<std::byte> PhaseInFlight::start_copy(Block& block, std::uint32_t address, std::uint32_t bytes) {
+std::span<std::byte> PhaseInFlight::start_copy(Block& block, const Target& target) {
     // Copies that overwrite each other have no order, so none need be kept for longer.
     if (data.size() > block.shared.size()) finish(block);
-    targets.push_back({address, bytes});
-    mark_words(block, address, bytes, Block::awaits_copy);
-    data.resize(data.size() + bytes);
-    return std::span(data).last(bytes);
+    targets.push_back(target);
+    mark_words(block, target.address, target.bytes, Block::awaits_copy);
+    data.resize(data.size() + target.bytes);
+    return std::span(data).last(target.bytes);
 }
 
 void PhaseInFlight::finish(Block& block) {
@@ -75,7 +75,7 @@ void PhaseInFlight::finish(Block& block) {
             block, [&](const LaneCopies& copy) { return copy.number < each.before ? each.lanes : 0; });
     }
     deliver(block, *this);
-    for (const Traffic::Range& target : targets) mark_words(block, target.address, target.bytes, 0);
+    for (const Target& target : targets) mark_words(block, target.address, target.bytes, 0);
     tracked.clear();
     targets.clear();
     data.clear();

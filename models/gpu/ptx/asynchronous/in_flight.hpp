@@ -55,6 +55,7 @@ struct LaneCopies {
     /// 0 if nobody keeps the time.
     std::uint64_t completion = 0;
     bool has_arrived = false;
+    const Instruction* instruction = nullptr;
 };
 
 struct WarpInFlight {
@@ -93,12 +94,20 @@ struct PhaseInFlight {
         std::uint64_t before;
     };
 
-    /// Room for the data of a bulk copy to shared memory.
-    std::span<std::byte> start_copy(Block& block, std::uint32_t address, std::uint32_t bytes);
+    /// The bytes of shared memory that a thread's bulk copy goes to.
+    struct Target {
+        std::uint32_t address;
+        std::uint32_t bytes;
+        const Instruction* instruction;
+        unsigned thread;
+    };
+
+    /// Room for the data of a bulk copy.
+    std::span<std::byte> start_copy(Block& block, const Target& target);
     void finish(Block& block);
 
     std::vector<Tracked> tracked;
-    std::vector<Traffic::Range> targets;
+    std::vector<Target> targets;
     /// Of the targets, one after the other.
     std::vector<std::byte> data;
     std::size_t targets_arrived = 0;

@@ -106,6 +106,8 @@ bool test_phases(Execution& execution) {
         const Mbarrier barrier(execution, first, use.address);
         if (barrier.state().parity == parity) continue;
         complete |= alike;
+        if (warp.block.watcher)
+            warp.block.watcher->pass_phase(execution, alike, barrier.offset(), barrier.copies(parity));
         barrier.copies(parity).finish(warp.block);
         warp.held_until = std::max(warp.held_until, barrier.copies(parity).completion);
     }
@@ -186,6 +188,8 @@ void Mbarrier::initialise(std::uint32_t arrivals) {
     if (arrivals == 0 || arrivals > most_count)
         fail(fmt::format("sets an mbarrier up for {} arrivals; it takes 1 to {}", arrivals, most_count));
     track_words(execution_, lane_, Access::store, offset_, sizeof(State));
+    if (const auto& watcher = execution_.warp.block.watcher)
+        watcher->access(execution_, lane_, Space::shared, Access::store, {offset_, sizeof(State)});
     invalidate();
     store({arrivals & most_count, arrivals & most_count, 0, 1, 0});
 }
@@ -231,7 +235,10 @@ void Mbarrier::fail(const std::string& description) const {
 }
 
 void Mbarrier::update(State next) {
+    const auto& watcher = execution_.warp.block.watcher;
+    if (watcher) watcher->arrive_in_phase(execution_, lane_, offset_);
     if (next.pending != 0 || next.byte_count != 0) return store(next);
+    if (watcher) watcher->end_phase(offset_);
     next.pending = next.expected;
     next.parity ^= 1U;
     store(next);

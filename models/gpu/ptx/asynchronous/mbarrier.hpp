@@ -33,6 +33,7 @@ public:
     void initialise(std::uint32_t arrivals);
     void invalidate();
     State state() const;
+    std::uint32_t offset() const { return offset_; }
 
     /// Negative for bytes that have been copied.
     void expect_bytes(std::int64_t bytes);

@@ -7,6 +7,7 @@
 #include "models/gpu/ptx/asynchronous/asynchronous.hpp"
 #include "models/gpu/ptx/asynchronous/tensor_map.hpp"
 #include "models/gpu/ptx/semantics/addresses.hpp"
+#include "models/gpu/ptx/state/block.hpp"
 
 namespace slicebank::gpu::ptx {
 namespace {
@@ -80,6 +81,9 @@ void publish_map(Execution& execution) {
     const unsigned lane = execution.first_lane();
     std::ranges::copy(change.source.bytes(execution, lane, sizeof(TensorMap)),
                       change.target.bytes(execution, lane, sizeof(TensorMap)).begin());
+    if (const auto& watcher = execution.warp.block.watcher)
+        watcher->access(execution, lane, Space::global, Access::store,
+                        {change.target.of(execution, lane), sizeof(TensorMap)});
 }
 
 void decode_replacement(Decoding& decoding, MapChange& change) {

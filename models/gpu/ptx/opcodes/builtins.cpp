@@ -134,12 +134,17 @@ void fail_assertion(const Caller& caller) {
 }
 
 void allocate(const Caller& caller) {
-    caller.give(caller.execution.warp.block.memory.allocate_on_heap(caller.value(1)));
+    Block& block = caller.execution.warp.block;
+    const std::uint64_t address = block.memory.allocate_on_heap(caller.value(1));
+    if (block.watcher && address != 0)
+        block.watcher->allocate(caller.execution, caller.lane, address, caller.value(1));
+    caller.give(address);
 }
 
 void release(const Caller& caller) {
     const std::uint64_t address = caller.value(0);
     GlobalMemory& memory = caller.execution.warp.block.memory;
+    if (const auto& watcher = caller.execution.warp.block.watcher) watcher->release(address);
     if (address == 0 || memory.release_on_heap(address)) return;
     caller.execution.fail(Diagnostic::Kind::address, caller.lane,
                           fmt::format("frees {:#x}, which {}", address,

@@ -152,8 +152,11 @@ void reduce_at_barrier(Execution& execution) {
 
 /// A warp arrives once, when all its lanes have come.
 void pass_barrier(Execution& execution) {
-    if (Rendezvous(execution).lanes() != 0)
-        execution.released = execution.warp.block.arrive(prepare_barrier(execution));
+    if (Rendezvous(execution).lanes() == 0) return;
+    Block& block = execution.warp.block;
+    const unsigned number = prepare_barrier(execution);
+    if (block.watcher) block.watcher->arrive(execution.warp, Watcher::named_barriers + number);
+    execution.released = block.arrive(number);
 }
 
 Behaviour decode_barrier(Decoding& decoding) {

@@ -56,8 +56,11 @@ std::string describe_offset(const GlobalMemory& memory, const Region& region, st
                            name_of(region.space), region.bytes);
     }
     if (const auto freed = offset < region.bytes ? std::nullopt : memory.freed_at(address)) {
-        return fmt::format("{:#x}, offset {} of an allocation of {} bytes that has been freed", address,
-                           address - freed->address, freed->bytes);
+        return fmt::format("{:#x}, offset {} of an allocation of {} bytes that has been freed{}", address,
+                           address - freed->address, freed->bytes,
+                           freed->number == 0 ? ""
+                                              : fmt::format(": the program's allocation number {}, at {:#x}",
+                                                            freed->number, freed->address));
     }
     if (region.contents == nullptr || offset > region.bytes + near)
         return fmt::format("{:#x}, which is in no allocation", address);
@@ -201,6 +204,8 @@ void locate_by_region(Execution& execution, const Reference& reference, const Op
 void locate(Execution& execution, Pointers& pointers) {
     execution.traffic.clear();
     locate_also(execution, execution.instruction.reference, execution.operand(0), execution.lanes, pointers);
+    if (const auto& watcher = execution.warp.block.watcher) [[unlikely]]
+        watcher->access(execution.instruction, std::array{Member{&execution.warp, execution.lanes}});
     if (execution.traffic.global.lanes != 0 && execution.traffic.pending != nullptr)
         hold_back_writes(execution, pointers);
     if (execution.traffic.shared.lanes == 0) return;
@@ -236,6 +241,7 @@ void track_words(const Execution& execution, unsigned lane, Access access, std::
     for (unsigned word = address / 4, end = word + divide_up(bytes, 4); word < end; ++word) {
         if (unwritten[word] == 0) continue;
         const bool is_early = std::exchange(unwritten[word], 0) == Block::awaits_copy;
+        if (is_early && block.watcher) block.watcher->overtake_copy(execution, lane, access, 4 * word);
         if (is_early) deliver_completed_copies(block);
         if (access == Access::store) continue;
         block.launch.warn(

@@ -72,6 +72,17 @@ void Rendezvous::gather() {
             {&instruction, execution_.lanes & ~arriving_, instruction.rank, Paths::Wait::partners, missing});
 }
 
+void Rendezvous::show() const {
+    const Row<LaneMask> members = masks();
+    for (LaneMask left = lanes(); left != 0;) {
+        const LaneMask mask = members[lowest_lane(left)];
+        // The forms without a mask take the lanes that execute them.
+        const LaneMask met = mask == 0 ? lanes() : mask;
+        execution_.warp.block.watcher->meet(execution_.warp, met, !execution_.operand(0).written);
+        left &= (left - 1) & ~met;
+    }
+}
+
 LaneMask Rendezvous::predicate(std::size_t operand) const {
     LaneMask trues = registers().predicate(execution_.operand(operand)) & arriving_;
     for_each_lane(waiting_,

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "models/gpu/ptx/state/warp.hpp"
+#include "models/gpu/ptx/state/block.hpp"
 
 namespace slicebank::gpu::ptx {
 
@@ -21,6 +21,8 @@ public:
     /// Parks the executing lanes that still lack a member, and sends on those that waited for the others.
     explicit Rendezvous(Execution& execution) : execution_(execution), arriving_(execution.lanes) {
         if (execution.warp.paths.running() != execution.warp.paths.alive()) gather();
+        if (execution.warp.block.watcher) [[unlikely]]
+            show();
     }
 
     /// There may be none.
@@ -47,6 +49,7 @@ public:
 
 private:
     void gather();
+    void show() const;
     Registers& registers() const { return execution_.warp.registers; }
 
     template <class Word>

@@ -1,6 +1,7 @@
 #include "models/gpu/ptx/state/block.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -8,6 +9,14 @@
 #include "models/gpu/ptx/state/shared_path.hpp"
 
 namespace slicebank::gpu::ptx {
+namespace {
+
+bool waits_at(const Warp& warp, unsigned barrier) {
+    return warp.state() == Warp::State::at_barrier && warp.barrier == barrier &&
+           warp.suspension.retry == nullptr;
+}
+
+}  // namespace
 
 Block::Block(const Launch& work, GlobalMemory& contents, Placement where)
     : launch(work),
@@ -27,6 +36,7 @@ Block::Block(const Launch& work, GlobalMemory& contents, Placement where)
             thread = thread.y + 1 < work.block.y ? Dim3{0, thread.y + 1, thread.z} : Dim3{0, 0, thread.z + 1};
         }
     }
+    if (work.inspector != nullptr) watcher = work.inspector->watch(*this);
 }
 
 void Block::start(std::uint64_t index) {
@@ -42,6 +52,7 @@ void Block::start(std::uint64_t index) {
     suspended_ = 0;
     alive_ = running_ = static_cast<unsigned>(warps_.size());
     for (Warp& warp : warps_) warp.start();
+    if (watcher) watcher->start(index);
 }
 
 bool Block::stop(const Warp& warp) {
@@ -53,6 +64,7 @@ bool Block::stop(const Warp& warp) {
         for (unsigned number = 0; number < barrier_count; ++number) released |= release_if_complete(number);
     }
     if (warp.state() == Warp::State::exited) released |= wake();
+    if (watcher && alive_ == 0) watcher->meet_all();
     return end_standstill() || released;
 }
 
@@ -100,10 +112,9 @@ bool Block::arrive(unsigned barrier) {
 bool Block::release_if_complete(unsigned number) {
     Barrier& barrier = barriers[number];
     if (barrier.arrived < (barrier.expected != 0 ? barrier.expected : alive_)) return false;
+    if (watcher) show_release(number);
     for (Warp& warp : warps_) {
-        if (warp.state() != Warp::State::at_barrier || warp.barrier != number ||
-            warp.suspension.retry != nullptr)
-            continue;
+        if (!waits_at(warp, number)) continue;
         warp.pass_barrier(barrier.trues, barrier.falses == 0, barrier.trues != 0);
         ++running_;
     }
@@ -111,7 +122,19 @@ bool Block::release_if_complete(unsigned number) {
     return true;
 }
 
+void Block::show_release(unsigned number) const {
+    const auto waits = [&](const Warp& warp) { return waits_at(warp, number); };
+    const auto waiting = static_cast<std::size_t>(std::ranges::count_if(warps_, waits));
+    if (waiting == (barriers[number].expected == 0 ? alive_ : warps_.size())) return watcher->meet_all();
+    for (const auto event : {&Watcher::arrive, &Watcher::pass}) {
+        for (const Warp& warp : warps_) {
+            if (waits(warp)) std::invoke(event, watcher, warp, Watcher::named_barriers + number);
+        }
+    }
+}
+
 void Block::fail_deadlocked() const {
+    if (watcher) watcher->fail();
     for (const Warp& warp : warps_) {
         const Suspension& wait = warp.suspension;
         if (wait.retry == nullptr) continue;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/gpu/ptx/state/global_memory.hpp"
-#include "models/gpu/ptx/state/warp.hpp"
+#include "models/gpu/ptx/state/watcher.hpp"
 
 namespace slicebank::gpu::ptx {
 
@@ -74,10 +74,13 @@ public:
     std::vector<std::array<Row<std::uint32_t>, 3>> threads;
     /// Its asynchronous work, from the first on.
     std::shared_ptr<InFlight> in_flight;
+    /// Null unless the launch has an inspector.
+    std::unique_ptr<Watcher> watcher;
 
 private:
     bool end_standstill();
     bool release_if_complete(unsigned number);
+    void show_release(unsigned number) const;
     [[noreturn]] void fail_deadlocked() const;
 
     RegisterFile registers_;

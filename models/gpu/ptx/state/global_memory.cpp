@@ -74,7 +74,7 @@ bool GlobalMemory::release(std::uint64_t address) {
     if (!entry) return false;
     reached_.erase(address);
     bytes_allocated_ -= entry.mapped().bytes.size();
-    freed_.push_front({address, entry.mapped().bytes.size()});
+    freed_.push_front({address, entry.mapped().bytes.size(), entry.mapped().number});
     if (freed_.size() > most_remembered) freed_.pop_back();
     return true;
 }

@@ -29,11 +29,14 @@ public:
         /// The host has it mapped, and may write it at any time.
         bool is_exposed = false;
         mutable bool was_reached = false;
+        /// Among those that the program has asked for, from 1; otherwise 0.
+        std::uint64_t number = 0;
     };
 
     struct Freed {
         std::uint64_t address;
         std::uint64_t bytes;
+        std::uint64_t number;
     };
 
     /// Gives the zeroed bytes behind a new allocation, or null. Where it is not set, they are private ones.

@@ -13,6 +13,8 @@
 
 namespace slicebank::gpu::ptx {
 
+class Inspector;
+
 struct Dim3 {
     unsigned x = 1;
     unsigned y = 1;
@@ -80,6 +82,8 @@ struct Launch {
     std::uint64_t cycle_limit = ~std::uint64_t{0};
     /// The cycles of earlier launches that its engine has not clocked. A kernel's clock includes them.
     std::uint64_t clock_offset = 0;
+    /// If set, it watches the blocks, and outlives the launch.
+    Inspector* inspector = nullptr;
 };
 
 }  // namespace slicebank::gpu::ptx

@@ -10,6 +10,7 @@
 namespace slicebank::gpu::ptx {
 
 void Execution::fail(Diagnostic::Kind kind, unsigned lane, std::string description) const {
+    if (warp.block.watcher) warp.block.watcher->fail();
     throw Fault(warp.diagnostic(kind, instruction, lane, std::move(description)));
 }
 

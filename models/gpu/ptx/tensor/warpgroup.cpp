@@ -56,11 +56,13 @@ public:
         }
         const auto base_offset = static_cast<std::uint32_t>(descriptor_ >> 49U & 7U);
         Tile tile;
+        std::array<std::uint32_t, tile_rows> offsets;
         for (unsigned row = 0; row < tile_rows; ++row) {
             const std::uint32_t plain = first + row * pitch_;
-            read(plain ^ ((plain / 128 - base_offset) & (chunks - 1)) * row_bytes,
-                 &tile[std::size_t{row} * row_words]);
+            offsets[row] = plain ^ ((plain / 128 - base_offset) & (chunks - 1)) * row_bytes;
+            read(offsets[row], &tile[std::size_t{row} * row_words]);
         }
+        if (const auto& watcher = execution_.warp.block.watcher) watcher->read_rows(execution_, offsets);
         return is_transposed_ ? transposed(tile) : tile;
     }
 
@@ -135,6 +137,8 @@ void multiply_in_group(Execution& execution) {
 void commit_products(Execution& execution) {
     if (!gather_whole_warp(execution)) return;
     in_flight_of(execution.warp).products.commit();
+    if (const auto& watcher = execution.warp.block.watcher)
+        watcher->arrive(execution.warp, Watcher::warpgroups + execution.warp.index / group_warps);
     execution.released |= execution.warp.block.wake();
 }
 
@@ -150,6 +154,8 @@ bool are_products_done(Execution& execution) {
         completion = std::max(completion, products.completion_of_first(due));
     }
     execution.warp.held_until = completion;
+    if (const auto& watcher = execution.warp.block.watcher)
+        watcher->pass(execution.warp, Watcher::warpgroups + execution.warp.index / group_warps);
     return true;
 }
 
