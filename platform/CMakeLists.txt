@@ -4,13 +4,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(tomlplusplus REQUIRED)
-pkg_check_modules(Magick REQUIRED IMPORTED_TARGET GraphicsMagick++)
+pkg_check_modules(Magick REQUIRED IMPORTED_TARGET GraphicsMagick++ libtiff-4 libwebpdemux)
+find_library(TIFF_STREAMS tiffxx REQUIRED)
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET liblz4 libzstd)
 pkg_check_modules(Hash REQUIRED IMPORTED_TARGET libxxhash)
 
 link_libraries(fmt::fmt Boost::headers)
 
-slicebank_library(io io PUBLIC slicebank::core slicebank::sw PRIVATE PkgConfig::Magick)
+slicebank_library(io io PUBLIC slicebank::core slicebank::sw PRIVATE PkgConfig::Magick ${TIFF_STREAMS})
 slicebank_library(report report OPTIMISE 1 PUBLIC slicebank::io nlohmann_json::nlohmann_json)
 add_subdirectory(report/page)
 slicebank_library(devices devices OPTIMISE 1 PUBLIC slicebank::report slicebank::axi slicebank::gpu slicebank::smp

@@ -5,9 +5,11 @@
 #include <new>
 
 #include <Magick++.h>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 
+#include "platform/io/decoders/decoders.hpp"
 #include "platform/io/input_file.hpp"
 
 namespace slicebank {
@@ -125,13 +127,7 @@ sw::ColourImage high_bytes(const Magick::Image& image) {
 
 sw::ColourImage decode(const Magick::Blob& blob) {
     const Magick::Image header = first_frame([&](Magick::Image& image) { image.ping(blob); });
-    const std::uint64_t width = header.columns();
-    const std::uint64_t height = header.rows();
-    if (std::max(width, height) > max_image_side || width * height > max_image_megapixels * 1'000'000) {
-        throw Error(
-            fmt::format("at {} x {} pixels it is too large: the limit is {} megapixels, and {} pixels a side",
-                        width, height, max_image_megapixels, max_image_side));
-    }
+    require_image_size(header.columns(), header.rows());
     Magick::Image image = first_frame([&](Magick::Image& frame) { frame.read(blob); });
     turn_upright(image, blob);
     if (image.colorSpace() == Magick::CMYKColorspace) image.colorSpace(Magick::RGBColorspace);
@@ -156,6 +152,16 @@ Magick::Image image_of(const sw::Image<Pixel>& pixels) {
     return image;
 }
 
+sw::ColourImage upright(const DecodedImage& decoded) {
+    constexpr unsigned last_orientation = 8;
+    Magick::Image image = image_of(decoded.pixels);
+    if (decoded.orientation <= last_orientation)
+        image.orientation(static_cast<Magick::OrientationType>(decoded.orientation));
+    if (!decoded.exif.empty()) image.profile("EXIF", Magick::Blob(decoded.exif.data(), decoded.exif.size()));
+    turn_upright(image, {});
+    return high_bytes(image);
+}
+
 bool fits_a_screen(const Magick::Image& image) {
     return std::max(image.columns(), image.rows()) <= preview_side;
 }
@@ -172,6 +178,14 @@ File encode(std::string name, Magick::Image image) {
 
 }  // namespace
 
+void require_image_size(std::uint64_t width, std::uint64_t height) {
+    if (std::max(width, height) <= max_image_side && width * height <= max_image_megapixels * 1'000'000)
+        return;
+    throw Error(
+        fmt::format("at {} x {} pixels it is too large: the limit is {} megapixels, and {} pixels a side",
+                    width, height, max_image_megapixels, max_image_side));
+}
+
 sw::ColourImage read_image(const std::filesystem::path& path) {
     std::string bytes = read_file(path, max_file_megabytes);
     const auto failure = [&](std::string_view cause) {
@@ -183,11 +197,18 @@ sw::ColourImage read_image(const std::filesystem::path& path) {
         throw failure("it is not a PNG, JPEG, BMP, GIF, TIFF, WebP or PNM image");
     }
     try {
+        if (const auto decoded = format == "WEBP" ? decode_animated_webp(bytes) : decode_unusual_tiff(bytes))
+            return with_library([&] { return upright(*decoded); });
         const Magick::Blob blob(bytes.data(), bytes.size());
         std::string().swap(bytes);
         return with_library([&] { return decode(blob); });
     } catch (const Magick::Exception& error) {
-        throw failure(fmt::format("this {} image is damaged or cut short ({})", format, cause_of(error)));
+        const std::string_view cause = cause_of(error);
+        const bool is_sound =
+            boost::icontains(cause, "supported") || boost::icontains(cause, "not implemented");
+        throw failure(fmt::format("this {} image is {} ({})", format,
+                                  is_sound ? "of a form that is not supported" : "damaged or cut short",
+                                  cause));
     } catch (const Error& error) {
         throw failure(error.what());
     }
