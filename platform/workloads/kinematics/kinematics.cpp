@@ -36,6 +36,7 @@ const Parameter threads{"threads", "", "that share the targets; one for each cor
 
 constexpr const char* name = "kinematics";
 constexpr const char* joints_file = "joints.csv";
+constexpr const char* raw_joints_file = "joints_raw.csv";
 
 /// The targets of a run, and where their poses go.
 struct Task {
@@ -139,7 +140,10 @@ Outcome run(Job& job) {
     report.input = job.input ? job.input->filename().string() : "targets drawn from the reachable shell";
     mappings.on(job.device)(job, task, outcome);
     task.check.account(report);
-    if (job.wants_files) outcome.files.push_back({joints_file, std::move(task.check).csv()});
+    if (job.wants_files) {
+        outcome.files.push_back({joints_file, task.check.take_csv()});
+        outcome.files.push_back({raw_joints_file, task.check.take_raw_csv()});
+    }
     return outcome;
 }
 
@@ -164,7 +168,7 @@ Workload workload() {
                                                {&seed},
                                                {&margin, DeviceKind::fpga},
                                                {&threads, DeviceKind::host}}),
-            .file_names = {joints_file, dataflow::graph_file, dataflow::power_file},
+            .file_names = {joints_file, raw_joints_file, dataflow::graph_file, dataflow::power_file},
             .run = run,
             .show_design = show_design,
             .check_input = read_targets,

@@ -9,9 +9,19 @@
 #include "platform/report/layout.hpp"
 
 namespace slicebank::kinematics {
+namespace {
+
+void add_row(std::string& csv, const ik::Pose& pose) {
+    for (const double joint : pose.elbow) fmt::format_to(std::back_inserter(csv), "{:.9f},", joint);
+    for (const double joint : pose.shoulder) fmt::format_to(std::back_inserter(csv), "{:.9f},", joint);
+    csv.append(ik::status_names.at(static_cast<std::size_t>(pose.status))).push_back('\n');
+}
+
+}  // namespace
 
 void PoseCheck::take(const ik::Vector& target, ik::Pose pose) {
     ++points_;
+    if (keeps_rows_) add_row(raw_csv_, pose);
     if (pose.status != ik::Status::ok) {
         pose = {.status = has_status(arm_, target, pose.status) ? pose.status : ik::Status::inexact};
     } else if (const ik::Deviation found = deviation(arm_, target, pose); found.share_of_tolerance() <= 1) {
@@ -22,10 +32,7 @@ void PoseCheck::take(const ik::Vector& target, ik::Pose pose) {
     }
     const auto status = static_cast<std::size_t>(pose.status);
     if (++counts_.at(status) == 1 && pose.status == ik::Status::inexact) first_inexact_ = points_;
-    if (!keeps_rows_) return;
-    for (const double joint : pose.elbow) fmt::format_to(std::back_inserter(csv_), "{:.9f},", joint);
-    for (const double joint : pose.shoulder) fmt::format_to(std::back_inserter(csv_), "{:.9f},", joint);
-    csv_.append(ik::status_names.at(status)).push_back('\n');
+    if (keeps_rows_) add_row(csv_, pose);
 }
 
 void PoseCheck::account(Report& report) const {

@@ -23,7 +23,10 @@ public:
     void account(Report& report) const;
 
     /// A target that has no pose gets that of the arm at rest.
-    std::string csv() && { return std::move(csv_); }
+    std::string take_csv() { return std::move(csv_); }
+
+    /// What the device gave, before the check changed any value or status.
+    std::string take_raw_csv() { return std::move(raw_csv_); }
 
 private:
     ik::Arm arm_;
@@ -34,6 +37,7 @@ private:
     double worst_wrist_ = 0;
     std::int64_t first_inexact_ = 0;
     std::string csv_ = "qe0,qe1,qs0,qs1,qs2,qs3,status\n";
+    std::string raw_csv_ = csv_;
 };
 
 }  // namespace slicebank::kinematics

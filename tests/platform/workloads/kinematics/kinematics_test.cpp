@@ -113,7 +113,10 @@ TEST(ForwardCheck, LetsNoWrongPoseOrStatusPass) {
     Report report;
     check.account(report);
     EXPECT_EQ(report.mismatch, "6 of 7 poses fail the forward check, first that of target 2");
-    EXPECT_THAT(std::move(check).csv(), testing::Not(testing::HasSubstr("nan")));
+    EXPECT_THAT(check.take_csv(), testing::Not(testing::ContainsRegex("nan|unreachable")));
+    EXPECT_THAT(check.take_raw_csv(), testing::AllOf(testing::ContainsRegex("nan,[^\n]*,ok\n"),
+                                                     testing::HasSubstr(",unreachable\n"),
+                                                     testing::Not(testing::HasSubstr("inexact"))));
 }
 
 TEST(ForwardCheck, AllowsOneInexactPoseInAFullThousand) {
