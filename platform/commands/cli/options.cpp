@@ -124,7 +124,8 @@ void add_sweep_options(CLI::App& command, Arguments& given) {
     command.add_flag("--slurm", given.sweep.slurm, "Run the points as a Slurm job array");
     command.footer(
         "A study:\n  workload = \"threshold\"\n  devices = [\"ultra96\", \"zcu102\"]\n  [sweep]\n"
-        "  bus_bytes = [1, 4, 16]\n  \"device.clock_mhz\" = {from = 100, to = 300, step = 50}");
+        "  bus_bytes = [1, 4, 16]\n  \"device.clock_mhz\" = {from = 100, to = 300, step = 50}\n\n"
+        "Example: slicebank sweep study.toml --out out");
 }
 
 void add_check_options(CLI::App& command, Arguments& given) {
@@ -164,6 +165,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     CLI::App* list = add("list", "Show the workloads and devices, or one of them in full", list_command);
     list->add_option("name", given.subject, "A workload, a device or a device file")->type_name("");
     list->add_flag("--json", given.json, json_help);
+    list->footer("Example: slicebank list hough");
 
     CLI::App* run = add("run", "Run a workload on a device", run_command);
     run->add_option("workload", given.subject, "One from 'slicebank list'")->type_name("")->required();
@@ -180,6 +182,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     run->add_option("--instruction-set", given.instruction_set,
                     "baseline, avx2 or avx512; default: the widest")
         ->type_name("NAME");
+    run->footer("Example: slicebank run hough --on gtx680 --set threshold=120 --out out");
 
     CLI::App* compare = add("compare", "Run a workload on several devices, side by side", compare_command);
     compare->add_option("workload", given.subject, "One from 'slicebank list'")->type_name("")->required();
@@ -187,6 +190,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
         ->type_name("DEVICE,...");
     compare->add_option("--input", given.input, "Without it, the workload makes its own")->type_name("FILE");
     add_report_options(*compare, given);
+    compare->footer("Example: slicebank compare hough --on virtex6,gtx680,host --out out");
 
     add_build_options(*add("build", "Build your own CUDA program so that 'cuda' can run it", build_command),
                       given);
@@ -204,6 +208,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     CLI::App* replay = add("replay", "Check a DSP48E1 or block RAM against recorded vectors", replay_command);
     replay->add_option("file", given.subject, "A vector file")->type_name("")->required();
     add_waveform_options(*replay, given);
+    replay->footer("Example: slicebank replay multiply.vec --vcd multiply.vcd");
 
     add_check_options(*add("check", "Compare cycles and counters with a baseline", check_command), given);
     add_diff_options(*add("diff", "Show two runs side by side", diff_command), given);
@@ -212,10 +217,12 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     validate->add_option("topic", given.subject, "Only one part of the table, such as banks")->type_name("");
     validate->add_option("--out", given.out, "Write a page with plots here, and the JSON")->type_name("DIR");
     validate->add_flag("--json", given.json, json_help);
+    validate->footer("Example: slicebank validate banks");
 
     CLI::App* banks = add("banks", "Show one warp's shared-memory bank conflicts", banks_command);
     add_query_options(*banks, given.query);
     banks->add_flag("--json", given.json, json_help);
+    banks->footer("Example: slicebank banks --on h100 --op ld --bytes 4 --address 'lane*8'");
 }
 
 }  // namespace slicebank::cli
