@@ -37,4 +37,12 @@ std::string accuracy_note(const gpu::Config& config) {
                        family, measured->percent, measured->evidence);
 }
 
+double time_error(const gpu::Config& config) {
+    const auto* measured =
+        std::ranges::find(measured_errors, config.target().capability(), &MeasuredError::capability);
+    if (measured == measured_errors.end())
+        measured = std::ranges::max_element(measured_errors, {}, &MeasuredError::percent);
+    return measured->percent / 100.0;
+}
+
 }  // namespace slicebank::gpu_device

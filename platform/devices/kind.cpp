@@ -71,7 +71,6 @@ KindTraits gpu_traits() {
                 report.energy = gpu_device::energy(device, report.counters, 1);
             },
         .limit = {.prefix = "stall.", .total = &gpu::warp_cycles},
-        .compare_note = "Copies to and from the card are not counted.",
         .trust = {.resources = {
                       "predicted",
                       "shared bytes are exact, and registers are ptxas's from 8.0 on, and else estimated."}}};
@@ -94,10 +93,7 @@ KindTraits host_traits() {
 
 /// A real GPU runs the same kernels as a simulated one.
 KindTraits cuda_traits() {
-    return {.name = "cuda",
-            .mapping = DeviceKind::gpu,
-            .is_native = true,
-            .compare_note = gpu_traits().compare_note};
+    return {.name = "cuda", .mapping = DeviceKind::gpu, .is_native = true};
 }
 
 }  // namespace

@@ -46,7 +46,6 @@ struct KindTraits {
         std::string_view prefix = {};
         const Counter* total = nullptr;
     } limit = {};
-    std::string_view compare_note = {};
 
     /// How far `compare` trusts its figures. One with no label is left to the outside figures.
     struct Trust {

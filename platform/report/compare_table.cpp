@@ -15,14 +15,58 @@ namespace {
 
 using Run = CompareTable::Run;
 
-template <class Figure>
-const Run* least_by(const std::vector<Run>& runs, Figure figure) {
-    const Run* best = nullptr;
+/// A figure, and the least and most that the whole job may really take.
+struct Estimate {
+    const Run* run;
+    double value;
+    double least;
+    double most;
+};
+
+/// What is left out only raises the most, since another device may leave out the like by an unknown amount.
+std::vector<const Run*> contenders(const std::vector<Run>& runs, bool by_energy) {
+    std::vector<Estimate> estimates;
     for (const Run& run : runs) {
-        const std::optional<double> value = run.*figure;
-        if (run.is_sound() && value && (best == nullptr || value < best->*figure)) best = &run;
+        if (!run.is_sound() || (by_energy && !run.joules)) continue;
+        double whole = run.seconds;
+        for (const CompareTable::Omission& omission : run.left_out) whole += omission.seconds.value_or(0);
+        const double value = by_energy ? *run.joules : run.seconds;
+        const double margin = run.time_margin * (by_energy ? run.power_margin : 1);
+        estimates.push_back(
+            {&run, value, value / margin, (by_energy ? run.watts.value_or(0) : 1) * whole * margin});
     }
-    return best;
+    std::ranges::stable_sort(estimates, std::less{}, &Estimate::value);
+    std::vector<const Run*> found;
+    for (const Estimate& estimate : estimates) {
+        const auto beats_it = [&](const Estimate& other) { return other.most < estimate.least; };
+        if (std::ranges::none_of(estimates, beats_it)) found.push_back(estimate.run);
+    }
+    return found;
+}
+
+std::string devices_of(const std::vector<const Run*>& runs) {
+    std::string devices;
+    for (const Run* run : runs) devices += (devices.empty() ? "" : ", ") + run->device;
+    return devices;
+}
+
+/// ", without WORK" for all that it leaves out by an unknown amount.
+std::string proviso_of(const Run& run) {
+    std::string proviso;
+    for (const CompareTable::Omission& omission : run.left_out) {
+        if (!omission.seconds) proviso += (proviso.empty() ? ", without " : " or ") + omission.work;
+    }
+    return proviso;
+}
+
+std::string ranking_text(std::string_view figure, const std::vector<const Run*>& best) {
+    if (best.empty()) return "";
+    return join(
+        wrap(best.size() == 1
+                 ? fmt::format("Least {}: {}{}.", figure, best.front()->device, proviso_of(*best.front()))
+                 : fmt::format("Too close to call in {}, given the errors and what is left out: {}.", figure,
+                               devices_of(best)),
+             screen_columns));
 }
 
 /// Adds each sentence once, after the devices of the runs that have it.
@@ -60,6 +104,27 @@ std::string use_text(const CompareTable::Use& use) {
                          : with_separators(use.used);
 }
 
+std::string omissions_text(const Run& run) {
+    Lines parts;
+    for (const auto& [work, seconds] : run.left_out)
+        parts.push_back(fmt::format("{} ({})", work, seconds ? plain_figure(seconds, "s") : "unknown"));
+    return parts.empty() ? "" : fmt::format("left out: {}", fmt::join(parts, ", "));
+}
+
+/// A row's last cell may take several lines, of which only the first starts at the margin.
+std::string with_omissions(const Lines& table, const std::vector<Run>& runs) {
+    std::string text;
+    std::size_t rows = 0;
+    for (std::size_t line = 0; line < table.size(); ++line) {
+        text += table[line] + "\n";
+        if (line + 1 < table.size() && table[line + 1].starts_with(' ')) continue;
+        if (rows > 0 && rows <= runs.size() && !runs[rows - 1].left_out.empty())
+            text += join(wrap(omissions_text(runs[rows - 1]), screen_columns - 2), "  ");
+        ++rows;
+    }
+    return text;
+}
+
 std::string figures_text(const CompareTable& table) {
     std::vector<Row> rows{{"Device", "time", "throughput", "power", "energy", "limit"}};
     for (const Run& run : table.runs)
@@ -67,7 +132,7 @@ std::string figures_text(const CompareTable& table) {
                         run.throughput ? plain_figure(run.throughput->rate, run.throughput->unit) : "-",
                         plain_figure(run.watts, "W"), plain_figure(run.joules, "J"), or_dash(run.limit)});
     for (const CompareTable::Failure& failure : table.failures) rows.push_back({failure.device, "failed"});
-    return join(align(rows, "lrrrrw"));
+    return with_omissions(align(rows, "lrrrrw"), table.runs);
 }
 
 std::string resources_text(const CompareTable& table) {
@@ -131,6 +196,8 @@ Json run_view(const Run& run) {
         view["figures"].emplace_back(trust_view(trust))["text"] = text;
     };
     add(shown(run.seconds, "s"), run.time_trust);
+    for (const auto& [work, seconds] : run.left_out)
+        view["figures"][0]["left_out"].push_back({{"work", work}, {"time", shown(seconds, "s")}});
     add(run.cycles ? with_separators(*run.cycles) : "", run.cycles_trust);
     add(run.throughput ? shown(run.throughput->rate, run.throughput->unit) : "",
         run.throughput ? run.time_trust : CompareTable::Trust{});
@@ -148,12 +215,12 @@ bool CompareTable::differs() const {
     return std::ranges::any_of(runs, [](const Run& run) { return run.mismatch.has_value(); });
 }
 
-const Run* CompareTable::fastest() const {
-    return least_by(runs, &Run::seconds);
+std::vector<const Run*> CompareTable::fastest() const {
+    return contenders(runs, false);
 }
 
-const Run* CompareTable::most_efficient() const {
-    return least_by(runs, &Run::joules);
+std::vector<const Run*> CompareTable::most_efficient() const {
+    return contenders(runs, true);
 }
 
 std::vector<std::string> CompareTable::reasons() const {
@@ -196,9 +263,7 @@ std::string to_text(const CompareTable& table) {
         fmt::format("{}: {} {}", table.workload, table.input, fmt::join(table.assignments, " "));
     std::string text = fmt::format("{}\n{}{}{}{}\n", join(wrap(title, screen_columns)), figures_text(table),
                                    resources_text(table), list_text(table.notes()), trust_text(table));
-    if (const Run* best = table.fastest()) text += fmt::format("Least time: {}.\n", best->device);
-    if (const Run* best = table.most_efficient())
-        text += fmt::format("Least simulated energy: {}.\n", best->device);
+    text += ranking_text("time", table.fastest()) + ranking_text("simulated energy", table.most_efficient());
     for (const std::string& misfit : table.misfits()) text += join(wrap(misfit, screen_columns));
     for (const Run& run : table.runs) {
         if (run.mismatch)
@@ -213,15 +278,20 @@ std::string to_html(const CompareTable& table) {
               {"assignments", table.assignments}, {"troubles", table.problems()},
               {"misfits", table.misfits()},       {"notes", table.notes()},
               {"reasons", table.reasons()}};
-    const auto add_best = [&](std::string_view name, const Run& run, const std::string& figure,
-                              const CompareTable::Trust& trust) {
+    const auto add_best = [&](std::string_view name, const std::vector<const Run*>& best, bool by_energy) {
+        if (best.empty()) return;
+        const Run& run = *best.front();
+        const std::string figure =
+            by_energy ? figure_text(run.joules.value(), "J") : figure_text(run.seconds, "s");
+        const std::string& label = (by_energy ? run.power_trust : run.time_trust).label;
         view["tiles"].push_back(
-            {{"name", name}, {"text", run.device}, {"hint", fmt::format("{}, {}", figure, trust.label)}});
+            {{"name", name},
+             {"text", best.size() == 1 ? run.device : "Too close to call"},
+             {"hint", best.size() == 1 ? fmt::format("{}, {}{}", figure, label, proviso_of(run))
+                                       : devices_of(best) + ", given the errors and what is left out"}});
     };
-    if (const Run* best = table.fastest())
-        add_best("Least time", *best, figure_text(best->seconds, "s"), best->time_trust);
-    if (const Run* best = table.most_efficient())
-        add_best("Least simulated energy", *best, figure_text(best->joules.value(), "J"), best->power_trust);
+    add_best("Least time", table.fastest(), false);
+    add_best("Least simulated energy", table.most_efficient(), true);
     for (const Json& chart :
          {figure_bars(table, "Time", "s", &Run::seconds), figure_bars(table, "Power", "W", &Run::watts),
           figure_bars(table, "Energy", "J", &Run::joules)}) {

@@ -27,12 +27,22 @@ struct CompareTable {
         std::string unit;
     };
 
+    /// Work that a time leaves out.
+    struct Omission {
+        std::string work;
+        std::optional<double> seconds;
+    };
+
     struct Run {
         std::string device;
         std::string description;
         /// Of its own files, within the output folder.
         std::string folder;
         double seconds = 0;
+        std::vector<Omission> left_out;
+        /// The factors by which the time, and the power, may be too high or too low.
+        double time_margin = 1;
+        double power_margin = 1;
         std::optional<std::uint64_t> cycles;
         std::optional<Throughput> throughput;
         std::optional<double> watts;
@@ -67,9 +77,10 @@ struct CompareTable {
     /// Whether any result differs from the reference.
     bool differs() const;
 
-    /// Among the sound runs that have the figure. Null if there is none.
-    const Run* fastest() const;
-    const Run* most_efficient() const;
+    /// The sound runs that may have the least of the figure, given their margins and what they leave out. The
+    /// least as it stands is first. Only a run that is alone here has won.
+    std::vector<const Run*> fastest() const;
+    std::vector<const Run*> most_efficient() const;
 
     /// Why the labels are what they are: each reason once, after the devices that it holds for.
     std::vector<std::string> reasons() const;

@@ -128,6 +128,14 @@ Json json_of(const Report::Kernel& kernel) {
     return json;
 }
 
+/// What was measured goes under "host", with all else that varies.
+void add_omissions(Json& json, const Report& report) {
+    for (const auto& [work, seconds, is_measured] : report.left_out) {
+        json["left_out"][work] = seconds && !is_measured ? Json(*seconds) : Json();
+        if (seconds && is_measured) json["host"]["left_out"][work] = *seconds;
+    }
+}
+
 void add_gpu_parts(Json& json, const Report& report) {
     for (const Report::Kernel& kernel : report.kernels)
         json["kernels"].push_back(report.is_untimed ? without_time(json_of(kernel)) : json_of(kernel));
@@ -205,6 +213,7 @@ std::string to_json(const Report& report) {
     if (report.cycles || report.is_untimed)
         json["host"]["simulation_cpu_seconds"] = report.simulation_cpu_seconds;
     if (report.reused_launches) json["host"]["reused_launches"] = *report.reused_launches;
+    if (!report.is_untimed) add_omissions(json, report);
     if (report.program.empty()) return dump(json);
 
     json["program"] = report.program;

@@ -173,6 +173,15 @@ struct Report {
         const char* severity() const { return is_fault ? "fault" : is_error ? "error" : "warning"; }
     };
 
+    /// Work that the job needs on this device, and that `seconds` leaves out.
+    struct Omission {
+        std::string work;
+        /// Empty if it is not known.
+        std::optional<double> seconds = std::nullopt;
+        /// On this machine, so that it varies from run to run.
+        bool is_measured = false;
+    };
+
     /// A module of a user's design, with all that is in it.
     struct Instance {
         /// In SystemC's hierarchy.
@@ -191,6 +200,7 @@ struct Report {
 
     /// Simulated, or measured on a native run.
     double seconds = 0;
+    std::vector<Omission> left_out;
     std::vector<Result> results;
     /// How the result differs from the reference, if it does.
     std::optional<std::string> mismatch;

@@ -68,6 +68,16 @@ std::vector<CompareTable::Use> resources_of(const Json& report, const Device& de
     return uses;
 }
 
+std::vector<CompareTable::Omission> omissions_of(const Json& report) {
+    Json all = report.value("left_out", Json::object());
+    all.update(report.at("host").value("left_out", Json::object()));
+    std::vector<CompareTable::Omission> omissions;
+    for (const auto& item : all.items())
+        omissions.push_back(
+            {item.key(), item.value().is_null() ? std::nullopt : std::optional(item.value().get<double>())});
+    return omissions;
+}
+
 }  // namespace
 
 CompareTable::Run figures_of(const Json& report, const Device& device) {
@@ -82,9 +92,11 @@ CompareTable::Run figures_of(const Json& report, const Device& device) {
         .misfits = report.value("misfits", Sentences{}),
         .notes = report.value("notes", Sentences{})};
     run.throughput = throughput_of(results, run.seconds / report.at("settings").value("frames", 1.0));
-    if (const std::string_view note = device.traits().compare_note; !note.empty())
-        run.notes.emplace_back(note);
+    run.left_out = omissions_of(report);
+    // A stall's name alone can mislead: busy banks are no conflicts.
+    run.limit = report.value("/verdict/limit"_json_pointer, run.limit);
     if (report.contains("cycles")) run.cycles = report["cycles"].get<std::uint64_t>();
+    run.time_margin += report.value("/sampling/uncertainty"_json_pointer, 0.0);
     if (report.contains("mismatch")) run.mismatch = report["mismatch"].get<std::string>();
     if (report.contains("power")) {
         run.watts = report["power"].at("watts").get<double>();

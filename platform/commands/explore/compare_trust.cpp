@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "platform/devices/gpu.hpp"
+#include "platform/devices/gpu_accuracy.hpp"
 #include "platform/io/input_file.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/report/json.hpp"
@@ -54,6 +56,12 @@ Trust modelled_power(const std::string& basis) {
     return {"not measured", "the power follows from published coefficients, and no board has confirmed it."};
 }
 
+/// A GPU's is its family's measured error. The others are assumed; docs/reports.md lists them.
+double time_margin_of(const Device& device) {
+    if (is_native(device.kind())) return 1.5;
+    return device.traits().simulates_ptx ? 1 + gpu_device::time_error(gpu_device::config(device)) : 1.25;
+}
+
 }  // namespace
 
 std::vector<std::string> devices_with_outside_figures(const std::string& workload) {
@@ -66,6 +74,8 @@ std::vector<std::string> devices_with_outside_figures(const std::string& workloa
 void add_trust(CompareTable::Run& run, const std::string& workload, const Device& device,
                const std::string& power_basis) {
     run.power_trust = modelled_power(power_basis);
+    run.time_margin *= time_margin_of(device);
+    run.power_margin = power_basis == name_of(Basis::assumed) ? 3 : 1.5;
     if (is_native(device.kind())) {
         run.time_trust = {"measured here", "the time is from this machine, and varies from run to run."};
         return;

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "models/axi/port/monitor.hpp"
 #include "platform/commands/explore/report_folder.hpp"
 #include "platform/io/terminal.hpp"
 #include "platform/workloads/registry.hpp"
@@ -38,6 +39,17 @@ Job make_job(const Workload& workload, const RunRequest& request) {
     return job;
 }
 
+/// Logic with no port is handed its data, and a Zynq's needs its processor to start it.
+void add_fpga_omissions(Report& report, const Device& device) {
+    if (mapping_for(device.kind()) != DeviceKind::fpga) return;
+    const auto is_launch = [](const auto& setting) { return setting.first == "launch_us"; };
+    if (!report.counters.contains(axi::read_bytes)) {
+        report.left_out.push_back({"moving the data in and out"});
+    } else if (std::ranges::none_of(report.settings, is_launch)) {
+        report.left_out.push_back({"the launch"});
+    }
+}
+
 void describe(Report& report, const Workload& workload, const Job& job) {
     report.workload = workload.name;
     report.device = job.device.name();
@@ -52,6 +64,7 @@ void describe(Report& report, const Workload& workload, const Job& job) {
         }
     }
     add_overridden_constants(report, job.device);
+    add_fpga_omissions(report, job.device);
 }
 
 }  // namespace

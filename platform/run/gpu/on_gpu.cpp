@@ -33,6 +33,40 @@ private:
     Report& report_;
 };
 
+/// Passes all on to a simulated GPU, and sums the time that the copies would take, as the CUDA runtime does.
+class CopyMeter final : public sw::Gpu {
+public:
+    explicit CopyMeter(SimulatedGpu& gpu) : gpu_(gpu) {}
+
+    Limits limits() const override { return gpu_.limits(); }
+    void load(const std::string& ptx, const std::string& file_name) override { gpu_.load(ptx, file_name); }
+    sw::DeviceAddress variable(const std::string& name) override { return gpu_.variable(name); }
+    sw::DeviceAddress allocate(std::size_t bytes) override { return gpu_.allocate(bytes); }
+    void release(sw::DeviceAddress address) override { gpu_.release(address); }
+    double launch(const sw::Launch& launch) override { return gpu_.launch(launch); }
+
+    void copy_in(sw::DeviceAddress to, std::span<const std::byte> from) override {
+        add(from.size());
+        gpu_.copy_in(to, from);
+    }
+
+    void copy_out(std::span<std::byte> to, sw::DeviceAddress from) override {
+        add(to.size());
+        gpu_.copy_out(to, from);
+    }
+
+    double seconds() const { return seconds_; }
+
+private:
+    void add(std::size_t bytes) {
+        const gpu::Config& config = gpu_.model().config();
+        seconds_ += 1e-6 * config.launch_us + 1e-9 * static_cast<double>(bytes) / config.memory.host_gb_per_s;
+    }
+
+    SimulatedGpu& gpu_;
+    double seconds_ = 0;
+};
+
 void load_pinned(sw::Gpu& gpu, const std::string& workload) {
     const std::string name = workload + ".ptx";
     gpu.load(pinned_ptx(name), name);
@@ -45,6 +79,7 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
     if (is_native(job.device.kind())) {
         TimedCard card(report);
         report.notes.push_back("The times were measured on " + card.name() + ".");
+        report.left_out.push_back({"copies"});
         load_pinned(card, workload);
         return work(card);
     }
@@ -64,7 +99,9 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
                                   .threads = job.threads,
                                   .progress = {gpu_settings::faster_than(timing)}});
     load_pinned(gpu, workload);
-    work(gpu);
+    CopyMeter metered(gpu);
+    work(metered);
+    report.left_out.push_back({"copies", metered.seconds()});
     gpu.finish();
     banks::add_fixes(report, recording, gpu.model().config(), data_folder() / "kernels");
     profile.account(report, job.device, gpu);

@@ -34,12 +34,10 @@ sw::GreyImage find_edges(const sw::ColourImage& photograph, const Settings& sett
     return grey;
 }
 
-Transform run_on_host(const Job& /*job*/, const Frame& frame, Report& report) {
-    Transform transform = timed_on_host(report, [&] {
-        Transform found{sw::vote_by_symmetry(frame.points, frame.width, frame.height)};
-        found.lines = found.votes.lines(frame.threshold);
-        return found;
-    });
+Transform run_on_host(const Job& job, const Frame& frame, Report& report) {
+    sw::Votes votes =
+        timed_on_host(report, [&] { return sw::vote_by_symmetry(frame.points, frame.width, frame.height); });
+    Transform transform = with_picked_lines(std::move(votes), frame, job, report);
     report.mismatch = first_difference(frame, transform);
     return transform;
 }
@@ -51,8 +49,7 @@ Transform run_kernel(const Job& job, const Frame& frame, Report& report) {
     });
     report.results.insert(report.results.begin(), {{"blocks_per_angle", std::int64_t{cast.blocks_per_angle}},
                                                    {"histogram_bytes", std::int64_t{cast.histogram_bytes}}});
-    Transform transform{std::move(cast.votes)};
-    transform.lines = transform.votes.lines(frame.threshold);
+    Transform transform = with_picked_lines(std::move(cast.votes), frame, job, report);
     report.mismatch = first_difference(frame, transform);
     return transform;
 }
@@ -71,7 +68,7 @@ Outcome run(Job& job) {
     sw::ColourImage photograph = input_image(job, outcome.report);
     const sw::GreyImage edge_map = find_edges(photograph, job.settings);
     show_step("voting on the CPU");
-    const Frame frame = make_frame(edge_map, job.settings);
+    const Frame frame = make_frame(edge_map, job.settings, outcome.report);
     const Transform transform = mappings.on(job.device)(job, frame, outcome.report);
     add_lines(outcome, job, std::move(photograph), edge_map, frame, transform);
     return outcome;

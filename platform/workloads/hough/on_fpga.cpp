@@ -53,6 +53,11 @@ public:
         }
         simulation.finish(report_);
         fpga_device::account(report_, job_.device, design_, voting_.counts, voting_.cycles);
+        const auto seconds_of = [&](const Work& work) {
+            return 1e-6 * static_cast<double>(work.cycles) / report_.clock_mhz;
+        };
+        if (reads_back_) report_.left_out.push_back({"reading the votes back", seconds_of(reading_)});
+        report_.left_out.push_back({"clearing the votes", seconds_of(clearing_)});
         report_.headline_counters = {
             fpga::bram_collisions, fpga::bram_reads,     fpga::bram_writes, fpga::dsp_operations,
             fpga::dsp_toggles,     fpga::fabric_toggles, bypasses,          queue_waits};

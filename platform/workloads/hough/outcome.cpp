@@ -6,6 +6,7 @@
 
 #include "platform/io/image_file.hpp"
 #include "platform/io/terminal.hpp"
+#include "platform/run/on_host.hpp"
 #include "platform/workloads/hough/peaks.hpp"
 #include "platform/workloads/hough/pictures.hpp"
 
@@ -36,6 +37,17 @@ std::string lines_csv(std::span<const sw::Line> lines) {
 
 std::vector<std::string> file_names() {
     return {overlay_file, points_file, vote_map_file, votes_file, lines_file};
+}
+
+Transform with_picked_lines(sw::Votes votes, const Frame& frame, const Job& job, Report& report) {
+    Report picking;
+    std::vector<sw::Line> lines = timed_on_host(picking, [&] { return votes.lines(frame.threshold); });
+    if (job.device.kind() == DeviceKind::host) {
+        report.seconds += picking.seconds;
+    } else {
+        report.left_out.push_back({"picking the lines", picking.seconds, true});
+    }
+    return {std::move(votes), std::move(lines)};
 }
 
 void add_lines(Outcome& outcome, const Job& job, sw::ColourImage photograph, const sw::GreyImage& edge_map,

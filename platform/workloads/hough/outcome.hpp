@@ -11,6 +11,9 @@ namespace slicebank::hough {
 
 std::vector<std::string> file_names();
 
+/// Picks the lines on the host. That is part of the host's own time, and is left out of a GPU's.
+Transform with_picked_lines(sw::Votes votes, const Frame& frame, const Job& job, Report& report);
+
 /// Puts the counts of points and lines first among the results, and makes the files if the job wants them.
 void add_lines(Outcome& outcome, const Job& job, sw::ColourImage photograph, const sw::GreyImage& edge_map,
                const Frame& frame, const Transform& transform);

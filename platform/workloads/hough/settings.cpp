@@ -6,7 +6,7 @@ namespace slicebank::hough {
 namespace {
 
 const Parameter threshold{"threshold", "votes",
-                          "the count at which a cell is a line; chosen from the votes if not set",
+                          "the count at which a cell is a line; if not set, chosen from the CPU's votes",
                           Parameter::Integer{1, low_bits(fpga::ReadFirstRam::word_bits)}};
 const Parameter bypass{"bypass", "",
                        "use the register that mends a stale read; without it, repeated votes are lost",
@@ -34,11 +34,14 @@ std::vector<Workload::Setting> voting_settings() {
             {&merge, DeviceKind::gpu}};
 }
 
-Frame make_frame(const sw::GreyImage& edge_map, Settings& settings) {
+Frame make_frame(const sw::GreyImage& edge_map, Settings& settings, Report& report) {
     std::vector<sw::Point> points = sw::points_of(edge_map);
     sw::Votes reference = sw::vote_by_definition(points, edge_map.width, edge_map.height);
-    if (!settings.find<std::int64_t>(threshold))
+    if (!settings.find<std::int64_t>(threshold)) {
         settings.set(threshold.name, std::to_string(choose_threshold(reference)));
+        report.notes.emplace_back(
+            "No threshold was set, so it comes from a run on the CPU, which is not timed.");
+    }
     return {edge_map.width, edge_map.height, std::move(points),
             static_cast<std::uint32_t>(settings.get<std::int64_t>(threshold)), std::move(reference)};
 }

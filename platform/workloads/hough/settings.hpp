@@ -14,7 +14,7 @@ namespace slicebank::hough {
 std::vector<Workload::Setting> voting_settings();
 
 /// The points of an edge map, with their reference votes. Sets the threshold from those, if it is not set.
-Frame make_frame(const sw::GreyImage& edge_map, Settings& settings);
+Frame make_frame(const sw::GreyImage& edge_map, Settings& settings, Report& report);
 
 /// Once the threshold is set.
 Array::Options array_options(const Settings& settings);

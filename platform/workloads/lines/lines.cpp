@@ -43,9 +43,8 @@ const Parameter& hough_setting(std::string_view called) {
 /// For devices that leave it to the host to pick the lines from their votes.
 Found with_lines(Job& job, sw::Edges edges, sw::Votes votes, Report& report) {
     show_step("voting on the CPU");
-    hough::Frame frame = hough::make_frame(edges.thin, job.settings);
-    hough::Transform transform{std::move(votes)};
-    transform.lines = transform.votes.lines(frame.threshold);
+    hough::Frame frame = hough::make_frame(edges.thin, job.settings, report);
+    hough::Transform transform = hough::with_picked_lines(std::move(votes), frame, job, report);
     report.mismatch = first_difference(frame, transform);
     return {std::move(edges), std::move(frame), std::move(transform)};
 }
@@ -77,7 +76,7 @@ Found run_pipeline(Job& job, const sw::ColourImage& image, Report& report) {
     // The array needs its threshold before there is an edge map.
     if (!job.settings.find<std::int64_t>(hough_setting("threshold"))) {
         show_step("choosing the threshold on the CPU");
-        hough::make_frame(sw::find_edges(image, edges::options_of(job.settings)).thin, job.settings);
+        hough::make_frame(sw::find_edges(image, edges::options_of(job.settings)).thin, job.settings, report);
     }
     const auto frames = static_cast<std::uint64_t>(job.settings.get<std::int64_t>(hough_setting("frames")));
     return run_on_fpga(job, image, frames, report);

@@ -38,7 +38,7 @@ public:
             if (options_.reads_back) {
                 found.thin = edge_map_of(rest.first(bytes), edges::raster_of(image_));
                 hough::votes_of(rest.first(bytes), core_.geometry(), transform_.votes);
-                if (!frame_) frame_ = hough::make_frame(found.thin, job_.settings);
+                if (!frame_) frame_ = hough::make_frame(found.thin, job_.settings, report_);
             }
             note(number++, first_difference(frame_.value(), transform_));
             rest = rest.subspan(bytes);
@@ -85,7 +85,7 @@ private:
         totals_.push_back({result_bytes, dropped - dropped_});
         dropped_ = dropped;
         if (options_.reads_back) return;
-        if (!frame_) frame_ = hough::make_frame(core_.detector().seen().thin, job_.settings);
+        if (!frame_) frame_ = hough::make_frame(core_.detector().seen().thin, job_.settings, report_);
         hough::read_votes(core_.array(), core_.geometry(), transform_.votes);
         note(totals_.size(), hough::vote_difference(frame_->reference, transform_.votes));
     }

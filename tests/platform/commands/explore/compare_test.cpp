@@ -51,8 +51,8 @@ TEST_F(Compare, PrintsFiguresLimitsAndTrustInEightyColumns) {
     ASSERT_EQ(run.status, 0) << run.err;
     // 69 points take 69 + 97 cycles at 245.5 MHz.
     for (const char* line :
-         {"virtex6 +676.1 ns +102.1 Mpoint/s +[0-9.]+ W +[0-9.]+ uJ", "gtx680 .* stall\\.[a-z_]+, [0-9]+ %",
-          "178 of 768 dsp48e1", "gtx680, h100: Copies to and from the card are not counted",
+         {"virtex6 +676.1 ns +102.1 Mpoint/s +[0-9.]+ W +[0-9.]+ uJ", "gtx680 .* [mu]J  [a-z]",
+          "178 of 768 dsp48e1", "\n  left out: copies \\([0-9.]+ us\\), picking the lines",
           "gtx680 +[0-9]+ registers a thread", "virtex6 +exact +calibrated +assumed +predicted",
           "virtex5 +exact +assumed ", "gtx680 +calibrated +calibrated +assumed",
           "h100 +not measured +not measured +assumed", "host +- +measured here +not measured",
@@ -60,6 +60,44 @@ TEST_F(Compare, PrintsFiguresLimitsAndTrustInEightyColumns) {
         EXPECT_THAT(run.out, testing::ContainsRegex(line));
     std::istringstream lines(run.out);
     for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
+}
+
+TEST_F(Compare, ShowsBesideEachTimeWhatItLeavesOut) {
+    const Finished run = compare({"--on", "virtex6,zynq7020,gtx680,host", "--out", "out"});
+    for (const char* line :
+         {"virtex6 [^\n]*\n  left out: clearing the votes \\([0-9.]+ ns\\), moving the data in and out",
+          "zynq7020 [^\n]*\n  left out: the launch \\(unknown\\)\n", "host [^\n]*\n\n",
+          "virtex6, zynq7020, gtx680, host: No threshold was set, so it[ \n]+comes"})
+        EXPECT_THAT(run.out, testing::ContainsRegex(line));
+    EXPECT_THAT(read("out/report.html"), HasSubstr("for picking the lines"));
+
+    // Two copies, each started in 5 us, at 1 GB/s: 69 points of 4 bytes in, and 180 x 57 counts of 4
+    // bytes out.
+    const Json gpu = hough({"--on", "gtx680", "--input", picture, "--set", "edges=given", "--set",
+                            "threshold=9", "--set", "device.launch_us=5", "--set", "device.host_gb_per_s=1"});
+    EXPECT_NEAR(gpu["left_out"]["copies"], 10e-6 + 69 * 4e-9 + 180 * 57 * 4e-9, 1e-9);
+    EXPECT_GT(gpu["host"]["left_out"]["picking the lines"], 0);
+    EXPECT_THAT(gpu["notes"].dump(), testing::Not(HasSubstr("No threshold")));
+}
+
+TEST_F(Compare, NamesNoWinnerWithinTheErrorOrByWhatIsLeftOut) {
+    const auto against = [&](const std::string& first, const std::string& constant) {
+        folder.write("other.toml", "base = '" + first + "'\n" + constant);
+        return compare({"--on", first + ",other.toml"}).out;
+    };
+    const std::string near = against("virtex6", "clock_mhz = 200");
+    EXPECT_THAT(near, testing::AllOf(HasSubstr("Too close to call in time"), Not(HasSubstr("Least"))));
+    EXPECT_THAT(against("virtex6", "clock_mhz = 20"),
+                HasSubstr("Least time: virtex6, without moving the data in and out."));
+
+    // The other card's kernels are far sooner done, but not its copies.
+    draw("big.pgm", 512, 512);
+    const auto with_link = [&](const std::string& rate) {
+        folder.write("other.toml", "base = 'h100'\nhost_gb_per_s = " + rate);
+        return slicebank({"compare", "threshold", "--input", "big.pgm", "--on", "ultra96,other.toml"}).out;
+    };
+    EXPECT_THAT(with_link("50"), HasSubstr("Least time: other.toml."));
+    EXPECT_THAT(with_link("1"), HasSubstr("Too close to call in time"));
 }
 
 TEST_F(Compare, ThroughputCountsEveryFrame) {
