@@ -1,5 +1,6 @@
 #include "platform/commands/validate/cells.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -28,9 +29,13 @@ std::string quantity_cell(const Comparison& row) {
     return row.unit.empty() ? row.quantity : fmt::format("{} ({})", row.quantity, row.unit);
 }
 
-std::string footnote_of(const Comparison& row) {
+std::string Footnotes::mark(const Comparison& row) {
     const bool both = !row.source.empty() && !row.note.empty();
-    return fmt::format("{}{}{}", row.source, both ? ". " : "", row.note);
+    const std::string text = fmt::format("{}{}{}", row.source, both ? ". " : "", row.note);
+    if (text.empty()) return "";
+    auto known = std::ranges::find(texts_, text);
+    if (known == texts_.end()) known = texts_.insert(known, text);
+    return fmt::format("[{}]", known - texts_.begin() + 1);
 }
 
 }  // namespace slicebank::validate

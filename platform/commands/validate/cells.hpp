@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "platform/commands/validate/comparison.hpp"
 
@@ -19,8 +20,17 @@ std::string error_cell(const Comparison& row);
 /// With its unit.
 std::string quantity_cell(const Comparison& row);
 
-/// Its source, and then its note.
-std::string footnote_of(const Comparison& row);
+/// Rows with the same source and note share a number.
+class Footnotes {
+public:
+    /// Such as "[3]", or empty for a row that has neither.
+    std::string mark(const Comparison& row);
+
+    const std::vector<std::string>& texts() const { return texts_; }
+
+private:
+    std::vector<std::string> texts_;
+};
 
 inline constexpr std::array label_meanings{
     std::pair{Label::exact, "has to be equal; it guards the model, and is no prediction"},

@@ -44,6 +44,7 @@ Json plot_data(const Verdict& verdict) {
 
 Json section_view(const Section& section) {
     Json view{{"topic", section.topic}, {"title", section.title}, {"rows", Json::array()}};
+    Footnotes footnotes;
     for (const Comparison& row : section.rows) {
         view["rows"].push_back({{"quantity", quantity_cell(row)},
                                 {"outside", number_cell(row.outside)},
@@ -51,8 +52,9 @@ Json section_view(const Section& section) {
                                 {"error", error_cell(row)},
                                 {"naive", number_cell(row.naive)},
                                 {"label", label_view(row.label)},
-                                {"footnote", footnote_of(row)}});
+                                {"mark", footnotes.mark(row)}});
     }
+    view["footnotes"] = footnotes.texts();
     return view;
 }
 

@@ -12,31 +12,17 @@ namespace {
 constexpr std::ptrdiff_t naive_column = 5;
 constexpr std::size_t mark_columns = 5;
 
-/// Rows with the same source and note share a number.
-class Footnotes {
-public:
-    std::string mark(const Comparison& row) {
-        const std::string text = footnote_of(row);
-        if (text.empty()) return "";
-        auto known = std::ranges::find(texts_, text);
-        if (known == texts_.end()) known = texts_.insert(known, text);
-        return fmt::format("[{}]", known - texts_.begin() + 1);
+std::string footnotes_text(const Footnotes& footnotes) {
+    std::string text;
+    std::size_t number = 0;
+    for (const std::string& footnote : footnotes.texts()) {
+        const std::string lines =
+            join(wrap(footnote, screen_columns - mark_columns), std::string(mark_columns, ' '));
+        text +=
+            fmt::format("{:<{}}{}", fmt::format("[{}]", ++number), mark_columns, lines.substr(mark_columns));
     }
-
-    std::string text() const {
-        std::string text;
-        for (std::size_t i = 0; i < texts_.size(); ++i) {
-            const std::string lines =
-                join(wrap(texts_[i], screen_columns - mark_columns), std::string(mark_columns, ' '));
-            text +=
-                fmt::format("{:<{}}{}", fmt::format("[{}]", i + 1), mark_columns, lines.substr(mark_columns));
-        }
-        return text;
-    }
-
-private:
-    Lines texts_;
-};
+    return text;
+}
 
 Row cells_of(const Comparison& row, Footnotes& footnotes) {
     return {quantity_cell(row),
@@ -109,7 +95,7 @@ std::string to_text(const Table& table) {
         legend.push_back({std::string(name_of(label)), meaning});
     if (std::ranges::any_of(table, has_naive))
         legend.push_back({"naive", "what a rule of thumb gives in place of ours; see the note"});
-    return fmt::format("{}{}\n{}", text, join(align(legend, "ll")), footnotes.text());
+    return fmt::format("{}{}\n{}", text, join(align(legend, "ll")), footnotes_text(footnotes));
 }
 
 }  // namespace slicebank::validate
