@@ -108,17 +108,17 @@ std::string on_fusion(const Problem& problem, const Solution& solution) {
     if (solution.fusion == Fusion::lost && !solution.splits) return "";
     const bool is_kept = solution.fusion == Fusion::kept;
     const Solution other = try_layout(problem, solution.layout, is_kept ? Fusion::lost : Fusion::kept);
-    const std::string others = with_separators(static_cast<std::uint64_t>(other.total.excessive));
+    const auto whole = [](double count) { return with_separators(static_cast<std::uint64_t>(count)); };
     if (is_kept) {
         return fmt::format(
-            " The count needs neighbouring accesses to stay fused, so write them with a vector type "
-            "such as float4. Apart, they leave {} and save nothing.",
-            others);
+            " The compiler fuses neighbouring accesses today, and may then stop, so write them with a vector "
+            "type such as float4. Apart, they would take {} wavefronts, {} of them excessive.",
+            whole(other.total.all), whole(other.total.excessive));
     }
     const std::string text = " Neighbouring accesses that the compiler fuses today are counted apart.";
     return other.total.excessive == solution.total.excessive
                ? text
-               : fmt::format("{} If it still fuses them, {} remain.", text, others);
+               : fmt::format("{} If it still fuses them, {} remain.", text, whole(other.total.excessive));
 }
 
 }  // namespace
@@ -131,6 +131,8 @@ Fix put_in_words(const Subject& subject, const Problem& problem, FixKind kind, c
                 what_to_do(shape, layout) + premises(subject, problem, layout) + on_fusion(problem, solution),
             .extra_bytes = layout.extra_bytes(shape)};
     if (!layout.gaps.empty() || !layout.xors.empty()) fix.text = index_code(subject, shape, layout, fix);
+    if (solution.fusion == Fusion::kept)
+        fix.text += "// Access neighbouring elements as one vector, at the index of the first.\n";
     if (fix.extra_bytes != 0) {
         const bool is_declared = subject.declaration && !subject.declaration->last_extent.empty();
         if (is_declared) {
