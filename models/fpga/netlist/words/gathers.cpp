@@ -6,7 +6,7 @@ namespace slicebank::fpga::netlist {
 namespace {
 
 /// What a shuffle costs, besides its windows, in terms. A window costs about one.
-constexpr std::size_t shuffle_cost = 3;
+constexpr std::size_t shuffle_cost = 1;
 
 template <class Has>
 Word lanes_where(std::span<const Literal> places, Has has) {

@@ -92,7 +92,7 @@ private:
             lower = _mm512_sllv_epi16(lower, _mm512_srli_epi16(lower_selectors, 8));
             upper = _mm512_sllv_epi16(upper, _mm512_srli_epi16(upper_selectors, 8));
             pins[shuffle.pin] =
-                (_mm512_movepi16_mask(lower) | Word{_mm512_movepi16_mask(upper)} << 32U) ^ shuffle.inverted;
+                _mm512_kunpackd(_mm512_movepi16_mask(upper), _mm512_movepi16_mask(lower)) ^ shuffle.inverted;
         }
     }
 

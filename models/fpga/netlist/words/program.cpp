@@ -134,13 +134,13 @@ private:
     }
 
     /// The same logic with its inputs in the order of their places, so that one pin of neighbouring LUTs
-    /// draws on few windows.
-    Lut with_sorted_inputs(const Lut& lut) const {
+    /// draws on few windows. The input `leader`, if it has one, comes first.
+    Lut with_sorted_inputs(const Lut& lut, std::size_t leader = lut_inputs) const {
         if (lut.stores()) return lut;
         std::array<unsigned, lut_inputs> order{};
         std::iota(order.begin(), order.end(), 0U);
         std::ranges::sort(order, std::greater{}, [&](unsigned i) {
-            return std::pair(place_of(lut.address[i]), lut.address[i].inverted());
+            return std::tuple(i == leader, place_of(lut.address[i]), lut.address[i].inverted());
         });
         Lut sorted{.out = lut.out};
         for (unsigned i = 0; i < lut_inputs; ++i) sorted.address[i] = lut.address[order[i]];
@@ -152,7 +152,7 @@ private:
         return sorted;
     }
 
-    void add_lut_bank(Stage& stage, std::span<const Lut> luts) {
+    LutBank add_lut_bank(std::span<const Lut> luts) {
         LutBank bank{static_cast<std::uint32_t>(program_.contents.size()), LutBank::least_depth_bits};
         Bus nets;
         for (const Lut& lut : luts) {
@@ -167,8 +167,8 @@ private:
         for (unsigned i = 0; i < lut_inputs; ++i)
             bank.address[i] = gather(column(luts, [i](const Lut& lut) { return lut.address[i]; }));
         add_word(nets);
-        stage.luts.push_back(bank);
         if (luts.front().stores()) memories_.emplace_back(bank, std::vector(luts.begin(), luts.end()));
+        return bank;
     }
 
     void add_luts(Stage& stage, const Level& level) {
@@ -179,27 +179,42 @@ private:
                               place_of(lut.data));
         });
         for_each_bank(luts, std::mem_fn(&Lut::role),
-                      [&](std::span<const Lut> bank) { add_lut_bank(stage, bank); });
+                      [&](std::span<const Lut> bank) { stage.luts.push_back(add_lut_bank(bank)); });
+    }
+
+    /// The LUT before a link's S. Where it can, it takes DI as its first input, so that one gather serves
+    /// both.
+    Lut select_of(const Link& link) const {
+        constexpr std::uint64_t second_input = 0b1100;
+        const Literal data = link.carry->address[2];
+        if (link.select == nullptr)
+            return {.contents = second_input, .address = {data, link.carry->address[1]}};
+        Lut lut = *link.select;
+        auto* leader = std::ranges::find(lut.address, data);
+        if (leader == lut.address.end()) leader = std::ranges::find(lut.address, never);
+        if (leader != lut.address.end()) *leader = data;
+        return with_sorted_inputs(lut, static_cast<std::size_t>(leader - lut.address.begin()));
     }
 
     void add_adders(Stage& stage, const Level& level) {
         for (auto chain = level.chains.begin(); chain != level.chains.end();) {
-            Literals select;
+            std::vector<Lut> selects;
             Literals data;
             Bus sums;
             Bus carries;
-            const auto add_lane = [&](Literal s, Literal di, const Lut* sum, const Lut* carry) {
-                select.push_back(s);
+            const auto add_lane = [&](const Lut& select, Literal di, const Lut* sum, const Lut* carry) {
+                selects.push_back(select);
                 data.push_back(di);
                 sums.push_back(sum == nullptr ? low : sum->out);
                 carries.push_back(carry == nullptr ? low : carry->out);
             };
-            for (; chain != level.chains.end() && select.size() + chain->size() < word_lanes; ++chain) {
-                add_lane(never, chain->front().carry->address[0], nullptr, nullptr);
+            for (; chain != level.chains.end() && data.size() + chain->size() < word_lanes; ++chain) {
+                const Literal first_carry = chain->front().carry->address[0];
+                add_lane({.address = {first_carry}}, first_carry, nullptr, nullptr);
                 for (const Link& link : *chain)
-                    add_lane(link.carry->address[1], link.carry->address[2], link.sum, link.carry);
+                    add_lane(select_of(link), link.carry->address[2], link.sum, link.carry);
             }
-            stage.adders.push_back({gather(select), gather(data)});
+            stage.adders.push_back({add_lut_bank(selects), gather(data)});
             add_word(sums);
             add_word(carries);
         }

@@ -46,7 +46,7 @@ private:
 
 /// Carry chains end to end. Each starts with a lane whose S is low and whose DI is its first carry.
 struct Adder {
-    Pin select;
+    LutBank selects;
     Pin data;
 };
 
@@ -57,8 +57,8 @@ struct SliceOutput {
     const Word* settled;
 };
 
-/// One level of logic. It drives words from `first_word` on: one for each bank of LUTs, two for each adder
-/// (the sums and the carries), and one for each output of a slice.
+/// One level of logic. It drives words from `first_word` on: one for each bank of LUTs, three for each adder
+/// (S, the sums and the carries), and one for each output of a slice.
 struct Stage {
     std::size_t first_word = 0;
     Gathers gathers;

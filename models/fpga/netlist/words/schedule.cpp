@@ -15,6 +15,7 @@ public:
         : gates_(gates), nodes_(gates.luts.size() + gates.paths.size()), readers_(gates.carriers.size()) {
         join_chains();
         list_readers();
+        adopt_selects();
     }
 
     std::vector<Level> levels() {
@@ -22,7 +23,7 @@ public:
             if (nodes_[node].missing == 0) offer(node);
         }
         std::vector<Level> levels;
-        while (!is_stuck() || cut_chains() || free_sums()) {
+        while (!is_stuck() || cut_chains() || free_companions()) {
             levels.push_back(std::exchange(next_, {}));
             finish(levels.back());
         }
@@ -36,6 +37,8 @@ private:
         /// Inputs that are not driven yet, a carry from the link before aside.
         std::size_t missing = 0;
         std::size_t chain = none;
+        /// For a link's `select`, its `carry`.
+        const Lut* selects_for = nullptr;
         bool taken = false;
     };
 
@@ -95,6 +98,26 @@ private:
         }
     }
 
+    /// A link then waits for the inputs of its `select`, and not for the output.
+    void adopt_selects() {
+        std::vector<const Lut*> drivers(readers_.size());
+        for (const Lut& lut : gates_.luts) drivers[lut.out] = lut.role == Lut::Role::logic ? &lut : nullptr;
+        for (WaitingChain& chain : chains_) {
+            for (Link& link : chain.links) {
+                const Literal select = link.carry->address[1];
+                std::vector<std::size_t>& readers = readers_[select.net()];
+                if (select.inverted() || drivers[select.net()] == nullptr ||
+                    readers.size() != (link.sum == nullptr ? 1 : 2)) {
+                    continue;
+                }
+                link.select = drivers[select.net()];
+                node_of(link.select).chain = node_of(link.carry).chain;
+                node_of(link.select).selects_for = link.carry;
+                std::erase(readers, static_cast<std::size_t>(link.carry - gates_.luts.data()));
+            }
+        }
+    }
+
     /// For a node that has all its inputs.
     void offer(std::size_t node) {
         if (node >= gates_.luts.size()) {
@@ -102,14 +125,17 @@ private:
             if (!path.registered) next_.paths.push_back(&path);
         } else if (nodes_[node].chain == none) {
             next_.luts.push_back(&gates_.luts[node]);
-        } else if (gates_.luts[node].role == Lut::Role::sum) {
-            ready_sums_.push_back(&gates_.luts[node]);
         } else {
-            WaitingChain& chain = chains_[nodes_[node].chain];
-            while (chain.ready < chain.links.size() && node_of(chain.links[chain.ready].carry).missing == 0)
-                ++chain.ready;
-            chain.ready == chain.links.size() ? take(chain) : begun_.push_back(&chain);
+            if (gates_.luts[node].role != Lut::Role::carry) ready_companions_.push_back(&gates_.luts[node]);
+            if (nodes_[node].selects_for != nullptr) --node_of(nodes_[node].selects_for).missing;
+            advance(chains_[nodes_[node].chain]);
         }
+    }
+
+    void advance(WaitingChain& chain) {
+        while (chain.ready < chain.links.size() && node_of(chain.links[chain.ready].carry).missing == 0)
+            ++chain.ready;
+        chain.ready == chain.links.size() ? take(chain) : begun_.push_back(&chain);
     }
 
     void take(WaitingChain& chain) {
@@ -117,7 +143,10 @@ private:
         Chain& links = next_.chains.emplace_back();
         for (; chain.taken < chain.ready; ++chain.taken) {
             Link& link = links.emplace_back(chain.links[chain.taken]);
-            if (link.sum != nullptr && std::exchange(node_of(link.sum).taken, true)) link.sum = nullptr;
+            for (const Lut** companion : {&link.sum, &link.select}) {
+                if (*companion != nullptr && std::exchange(node_of(*companion).taken, true))
+                    *companion = nullptr;
+            }
         }
     }
 
@@ -130,9 +159,9 @@ private:
     }
 
     /// For a link whose DI waits for its own sum.
-    bool free_sums() {
-        for (const Lut* sum : std::exchange(ready_sums_, {})) {
-            if (!std::exchange(node_of(sum).taken, true)) next_.luts.push_back(sum);
+    bool free_companions() {
+        for (const Lut* lut : std::exchange(ready_companions_, {})) {
+            if (!std::exchange(node_of(lut).taken, true)) next_.luts.push_back(lut);
         }
         return !is_stuck();
     }
@@ -161,7 +190,7 @@ private:
     std::vector<std::vector<std::size_t>> readers_;
     std::vector<WaitingChain> chains_;
     std::vector<WaitingChain*> begun_;
-    std::vector<const Lut*> ready_sums_;
+    std::vector<const Lut*> ready_companions_;
     Level next_;
 };
 

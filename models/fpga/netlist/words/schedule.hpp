@@ -10,8 +10,9 @@ namespace slicebank::fpga::netlist {
 /// One bit of a carry chain.
 struct Link {
     const Lut* carry;
-    /// Null if it has none.
+    /// These go with it, and may be null: its XORCY, and the LUT that drives its S and no other logic.
     const Lut* sum = nullptr;
+    const Lut* select = nullptr;
 };
 
 /// Each link takes the carry of the one before. With a lane for the first carry, it fits in a word.

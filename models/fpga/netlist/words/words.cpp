@@ -59,9 +59,10 @@ private:
         for (const LutBank& bank : stage.luts) *out++ = bank.read<bytes / sizeof(Word)>(contents, pins);
         for (const Adder& adder : stage.adders) {
             // A lane passes the carry on if S is high, and otherwise makes DI the carry.
-            const Word select = pins[adder.select];
+            const Word select = adder.selects.read<bytes / sizeof(Word)>(contents, pins);
             const Word data = pins[adder.data];
             const Word sums = (select | data) + (data & ~select);
+            *out++ = select;
             *out++ = sums;
             *out++ = choose(select, ~sums, data);
         }
