@@ -72,6 +72,10 @@ struct Workload {
     std::function<void(Job& job)> check_settings = [](Job& /*job*/) {};
     /// The numbers that a report can have among its results.
     std::vector<Results> results = {};
+    /// The files that a run reads beside its input, so that none is overwritten and a sweep notices a change.
+    std::function<std::vector<std::filesystem::path>(const Job&)> other_inputs = [](const Job& /*job*/) {
+        return std::vector<std::filesystem::path>();
+    };
 
     bool runs_on(DeviceKind kind) const;
 

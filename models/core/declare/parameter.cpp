@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
+#include "models/core/declare/family.hpp"
 #include "models/core/error.hpp"
 
 namespace slicebank {
@@ -86,6 +87,13 @@ void Settings::set(std::string_view name, std::string_view text) {
             return;
         }
         names.push_back(candidate.parameter->name);
+    }
+    const auto family = std::ranges::find_if(
+        entries_, [&](const Entry& entry) { return parameter_named(*entry.parameter, name) != nullptr; });
+    if (family != entries_.end()) {
+        const Parameter* const member = parameter_named(*family->parameter, name);
+        entries_.push_back({member, member->parse(text), true});
+        return;
     }
     throw Error(fmt::format("{0} has no setting {1}; {2} See 'slicebank list {0}'.", owner_, in_quotes(name),
                             suggest(name, names)));

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "models/axi/port/monitor.hpp"
+#include "models/core/declare/family.hpp"
 #include "platform/commands/explore/report_folder.hpp"
 #include "platform/io/terminal.hpp"
 #include "platform/workloads/registry.hpp"
@@ -63,6 +64,9 @@ void describe(Report& report, const Workload& workload, const Job& job) {
             report.settings.emplace_back(parameter->name, *entry.value);
         }
     }
+    // The members of families follow the workload's own.
+    for (const Settings::Entry& member : std::span(job.settings.entries()).subspan(workload.settings.size()))
+        report.settings.emplace_back(member.parameter->name, *member.value);
     add_overridden_constants(report, job.device);
     add_fpga_omissions(report, job.device);
 }
@@ -75,6 +79,7 @@ Report run_workload(const RunRequest& request) {
 
     ReportFolder::Plan plan{request.out, workload.file_names, job.device.files()};
     if (job.input) plan.inputs.push_back(*job.input);
+    std::ranges::copy(workload.other_inputs(job), std::back_inserter(plan.inputs));
     if (job.waveform) plan.waveform = job.waveform->file;
     const ReportFolder folder(std::move(plan));
 
@@ -98,7 +103,8 @@ Settings default_settings(const Workload& workload) {
 
 const Parameter* parameter_on(const Device& device, const Workload& workload, const std::string& name) {
     for (const Workload::Setting& setting : workload.settings) {
-        if (setting.parameter->name == name && setting.acts_on(device.kind())) return setting.parameter;
+        const Parameter* const parameter = parameter_named(*setting.parameter, name);
+        if (parameter != nullptr && setting.acts_on(device.kind())) return parameter;
     }
     for (const Settings::Entry& constant : device.constants().entries()) {
         if (device_prefix + constant.parameter->name == name) return constant.parameter;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "models/core/declare/family.hpp"
 #include "platform/commands/cuda/command.hpp"
 #include "platform/commands/explore/run.hpp"
 #include "platform/commands/sweep/study/figures.hpp"
@@ -59,6 +60,7 @@ public:
         for (const Place& place : places()) add_point(place);
         check_combinations();
         if (study.input) study.at_line(study.line_of("input"), [&] { check_input(*study.input); });
+        if (!plan_.program_file) study.at_line(study.line_of("workload"), [&] { add_other_inputs(); });
         plan_.figures =
             description_ ? possible_figures(description_->report) : possible_figures(workload_, devices_);
         return std::move(plan_);
@@ -114,7 +116,10 @@ private:
 
     void require_known(const std::string& name) const {
         std::vector<std::string> known;
-        for (const Workload::Setting& setting : workload_.settings) known.push_back(setting.parameter->name);
+        for (const Workload::Setting& setting : workload_.settings) {
+            if (parameter_named(*setting.parameter, name) != nullptr) return;
+            known.push_back(setting.parameter->name);
+        }
         for (const Device& device : devices_) {
             for (const Settings::Entry& constant : device.constants().entries())
                 known.push_back(device_prefix + constant.parameter->name);
@@ -284,6 +289,25 @@ private:
                 }
             }
         }
+    }
+
+    /// Only a setting that is text can name a file.
+    void add_other_inputs() {
+        std::set<std::vector<std::string>> asked;
+        std::set<std::string> files;
+        for (const Plan::Point& point : plan_.points) {
+            std::vector<std::string> assignments = plan_.targets[point.target].assignments;
+            for (std::size_t at = 0; at < axes_.size(); ++at) {
+                const Parameter* const parameter = axes_[at].parameters[point.target];
+                if (parameter != nullptr && std::holds_alternative<Parameter::Text>(parameter->domain))
+                    assignments.push_back(fmt::format("{}={}", plan_.swept[at], point.values[at]));
+            }
+            if (!asked.insert(assignments).second) continue;
+            slicebank::Job job{devices_[point.target], default_settings(workload_), plan_.study.input};
+            for (const std::string& assignment : assignments) assign(job.settings, job.device, assignment);
+            for (const std::filesystem::path& file : workload_.other_inputs(job)) files.insert(file);
+        }
+        for (const std::string& file : files) require_plain_file(plan_.study.depends.emplace_back(file));
     }
 
     void check_input(const std::string& file) const {

@@ -99,15 +99,16 @@ void read_settings(Study& study, const toml::node& section, const std::string& t
     study.at_line(line_at(section), [&] {
         if (!section.is_table()) throw Error(fmt::format("{0} is a table; write [{0}].", title));
     });
-    // Without its quotes, device.clock_mhz is a key of the table `device`.
+    // Without its quotes, device.clock_mhz is a key of the table `device`, and so is param.TAPS of `param`.
     std::vector<std::pair<std::string, const toml::node*>> entries;
     for (const auto& [key, node] : *section.as_table()) {
-        if (key != "device" || !node.is_table()) {
+        const bool has_members = key == "device" || key == "param" || key == "define" || key == "hold";
+        if (!has_members || !node.is_table()) {
             entries.emplace_back(key.str(), &node);
             continue;
         }
         for (const auto& [constant, value] : *node.as_table())
-            entries.emplace_back(fmt::format("device.{}", constant.str()), &value);
+            entries.emplace_back(fmt::format("{}.{}", key.str(), constant.str()), &value);
     }
     std::ranges::sort(entries, [](const auto& first, const auto& second) {
         return first.second->source().begin < second.second->source().begin;
