@@ -19,7 +19,8 @@ slicebank_library(devices devices OPTIMISE 1 PUBLIC slicebank::report slicebank:
 slicebank_library(banks banks OPTIMISE 1 PUBLIC slicebank::devices)
 slicebank_library(run run OPTIMISE 1 PUBLIC slicebank::devices slicebank::dataflow
     PRIVATE slicebank::banks PkgConfig::Hash)
-slicebank_library(workloads workloads PUBLIC slicebank::run slicebank::hardware)
+slicebank_library(verilog workloads/verilog OPTIMISE 1 PUBLIC slicebank::run slicebank::netlist PRIVATE PkgConfig::Hash)
+slicebank_library(workloads workloads PUBLIC slicebank::run slicebank::hardware slicebank::verilog)
 slicebank_library(cuda_server cuda/server OPTIMISE 1 PUBLIC slicebank::run PRIVATE PkgConfig::Compression)
 
 slicebank_library(replay commands/replay OPTIMISE 1 PUBLIC slicebank::run PRIVATE slicebank::netlist)
@@ -49,6 +50,7 @@ set_target_properties(slicebank PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 file(MAKE_DIRECTORY ${data})
 file(CREATE_LINK bin/slicebank ${PROJECT_BINARY_DIR}/slicebank SYMBOLIC)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/devices/data ${data}/devices SYMBOLIC)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/workloads/verilog/files ${data}/verilog SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/traces ${data}/traces SYMBOLIC)
 
 set(manual ${PROJECT_BINARY_DIR}/share/man/man1/slicebank.1)
@@ -59,4 +61,5 @@ install(TARGETS slicebank DESTINATION bin)
 install(FILES ${manual} DESTINATION share/man/man1)
 install(FILES commands/cli/help/completion.bash DESTINATION share/bash-completion/completions RENAME slicebank)
 install(DIRECTORY devices/data/ DESTINATION share/slicebank/devices)
+install(DIRECTORY workloads/verilog/files/ DESTINATION share/slicebank/verilog)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/traces DESTINATION share/slicebank)

@@ -34,8 +34,8 @@ struct Connection {
           slave(unique("port"), config, attachment.bus_bytes, period) {}
 
     void settle() {
-        master.drive(bus);
         slave.port.drive(bus);
+        master.drive(bus);
     }
 
     void tick() {
@@ -116,10 +116,8 @@ private:
 
     void run(std::uint64_t cycles) override {
         for (; cycles > 0; --cycles) {
-            for (Connection* connection : active_) {
-                connection->settle();
-                connection->tick();
-            }
+            settle();
+            for (Connection* connection : active_) connection->tick();
         }
         end_cycles();
     }

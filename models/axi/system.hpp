@@ -25,7 +25,8 @@ struct Attachment {
 };
 
 /// Builds SystemC modules, so a process runs one. Only the ports in use are built, and a port whose master is
-/// done is no longer clocked.
+/// done is no longer clocked. In a cycle, each port drives its wires before its master does, and all masters
+/// drive before any ticks, so that one design can be the master of several.
 class System {
 public:
     struct Options {

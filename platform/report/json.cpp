@@ -40,6 +40,15 @@ Json instances_of(const Report& report) {
     return instances;
 }
 
+void add_netlist_parts(Json& json, const Report& report) {
+    if (!report.instances.empty()) json["instances"] = instances_of(report);
+    for (const Report::DesignLine& line : report.design_lines) {
+        Json entry{{"file", line.file}, {"line", line.line}};
+        entry.update(json_of(line.cells));
+        json["source_lines"].push_back(std::move(entry));
+    }
+}
+
 Json json_of(const Report::SharedAccesses& shared) {
     return {{"requests", shared.requests},
             {"wavefronts", shared.wavefronts},
@@ -206,7 +215,8 @@ std::string to_json(const Report& report) {
         json["power"]["windows"].push_back(
             {{"phase", phase}, {"first_cycle", first_cycle}, {"cycles", cycles}, {"watts", watts}});
     }
-    json["matches_reference"] = !report.mismatch;
+    json["matches_reference"] = report.unchecked ? Json() : Json(!report.mismatch);
+    if (report.unchecked) json["unchecked"] = *report.unchecked;
     if (report.mismatch) json["mismatch"] = *report.mismatch;
     if (!report.notes.empty()) json["notes"] = report.notes;
     json["host"] = Json::object();
@@ -214,7 +224,10 @@ std::string to_json(const Report& report) {
         json["host"]["simulation_cpu_seconds"] = report.simulation_cpu_seconds;
     if (report.reused_launches) json["host"]["reused_launches"] = *report.reused_launches;
     if (!report.is_untimed) add_omissions(json, report);
-    if (report.program.empty()) return dump(json);
+    if (report.program.empty()) {
+        add_netlist_parts(json, report);
+        return dump(json);
+    }
 
     json["program"] = report.program;
     if (!report.instances.empty()) {

@@ -191,6 +191,15 @@ struct Report {
         Energy energy;
     };
 
+    /// A line of a user's Verilog, with the cells that synthesis made of it.
+    struct DesignLine {
+        std::string file;
+        /// 0 for the cells whose line is not known.
+        unsigned line;
+        Instance cells;
+        std::string text = {};
+    };
+
     std::string workload;
     std::string device;
     std::string input;
@@ -204,6 +213,9 @@ struct Report {
     std::vector<Result> results;
     /// How the result differs from the reference, if it does.
     std::optional<std::string> mismatch;
+    std::string reference = "the CPU reference";
+    /// Why the result could not be held against the reference.
+    std::optional<std::string> unchecked;
     /// In the order of their first launches.
     std::vector<Kernel> kernels;
     /// Sentences for the reader.
@@ -239,8 +251,11 @@ struct Report {
     std::vector<std::string> program;
     std::vector<Launch> launches;
     std::vector<Finding> findings;
-    /// Of a SystemC program, by name.
+
+    /// Of a SystemC program or of Verilog, by name.
     std::vector<Instance> instances;
+    /// Those that spend the most come first.
+    std::vector<DesignLine> design_lines;
 };
 
 /// In 80 columns. A workload's takes one screen.

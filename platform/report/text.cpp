@@ -5,6 +5,7 @@
 
 #include "platform/report/kernels_text.hpp"
 #include "platform/report/layout.hpp"
+#include "platform/report/netlist_tables.hpp"
 #include "platform/report/report.hpp"
 
 namespace slicebank {
@@ -153,13 +154,16 @@ std::string to_text(const Report& report) {
 
     std::string text = join(wrap(title, screen_columns));
     text += join(wrap(settings, screen_columns)) + "\n" + side_by_side(left.lines(), right.lines()) + "\n";
-    text += kernels_text(report) + instances_text(report);
+    text += kernels_text(report) + (report.program.empty() ? netlist_text(report) : instances_text(report));
     for (const std::string& note : report.notes) text += join(wrap(note, screen_columns));
     for (const std::string& misfit : report.misfits)
         text += fmt::format("The design does not fit: {}.\n", misfit);
     if (!report.program.empty()) return text + findings_text(report);
-    return squeezed_to_screen(text + (report.mismatch ? "The result DIFFERS from the CPU reference.\n"
-                                                      : "The result agrees with the CPU reference.\n"));
+    const std::string verdict =
+        report.unchecked
+            ? fmt::format("is NOT CHECKED against {}: {}", report.reference, *report.unchecked)
+            : fmt::format("{} {}", report.mismatch ? "DIFFERS from" : "agrees with", report.reference);
+    return squeezed_to_screen(text + join(wrap(fmt::format("The result {}.", verdict), screen_columns)));
 }
 
 }  // namespace slicebank

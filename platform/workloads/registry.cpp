@@ -13,6 +13,7 @@
 #include "platform/workloads/threshold/threshold.hpp"
 #include "platform/workloads/traffic/traffic.hpp"
 #include "platform/workloads/transpose/transpose.hpp"
+#include "platform/workloads/verilog/verilog.hpp"
 
 namespace slicebank {
 namespace {
@@ -31,7 +32,8 @@ std::vector<Workload> with_shared_settings(std::vector<Workload> all) {
 const std::vector<Workload>& workloads() {
     static const std::vector all = with_shared_settings(
         {hough::workload(), threshold::workload(), edges::workload(), kinematics::workload(), dct::workload(),
-         lines::workload(), datapath::workload(), traffic::workload(), transpose::workload()});
+         lines::workload(), datapath::workload(), verilog::workload(), traffic::workload(),
+         transpose::workload()});
     return all;
 }
 

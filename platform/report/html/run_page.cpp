@@ -10,6 +10,7 @@
 #include "platform/report/html/gpu_view.hpp"
 #include "platform/report/html/page.hpp"
 #include "platform/report/layout.hpp"
+#include "platform/report/netlist_tables.hpp"
 #include "platform/report/report.hpp"
 
 namespace slicebank {
@@ -73,8 +74,10 @@ Json verdict_tags(const Report& report) {
     const auto add = [&](bool is_good, std::string_view if_good, std::string_view if_bad) {
         tags.push_back({{"tone", is_good ? "good" : "bad"}, {"text", is_good ? if_good : if_bad}});
     };
-    if (report.program.empty()) {
-        add(!report.mismatch, "agrees with the CPU reference", "differs from the CPU reference");
+    if (report.unchecked) {
+        tags.push_back({{"tone", ""}, {"text", "not checked"}});
+    } else if (report.program.empty()) {
+        add(!report.mismatch, "agrees with " + report.reference, "differs from " + report.reference);
     } else {
         add(!report.mismatch, "the program ended well", "the program failed");
     }
@@ -90,6 +93,9 @@ Json alerts(const Report& report) {
         all.push_back({{"tone", is_fault ? "bad" : "warning"}, {"text", text}});
     };
     if (report.mismatch) add(true, *report.mismatch);
+    if (report.unchecked)
+        add(false,
+            fmt::format("The result is not checked against {}: {}.", report.reference, *report.unchecked));
     for (const std::string& misfit : report.misfits)
         add(true, fmt::format("The design does not fit: {}.", misfit));
     for (const Report::Finding& finding : report.findings)
@@ -241,7 +247,8 @@ std::string to_html(const Report& report, std::span<const File> files) {
               {"resources", resource_bars(report)},
               {"stalls", stall_bars(report)},
               {"ports", port_bars(report)},
-              {"instances", instances_view(report)},
+              {"instances", report.program.empty() ? Json() : instances_view(report)},
+              {"netlist", netlist_view(report)},
               {"has_windows", !report.power_windows.empty()},
               {"gpu", gpu_view(report)}};
     if (!report.input_picture.empty())

@@ -91,9 +91,10 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
     CpuTimer timer;
     timer.resume();
     std::vector<axi::Attachment> attachments;
+    const unsigned usual_bytes = std::max(layout.word_bytes, axi::min_port_bytes);
     for (std::size_t i = 0; i < layout.ports.size(); ++i)
         attachments.push_back(
-            {layout.ports[i], run.masters.at(i), std::max(layout.word_bytes, axi::min_port_bytes)});
+            {layout.ports[i], run.masters.at(i), run.bus_bytes.empty() ? usual_bytes : run.bus_bytes.at(i)});
 
     Design design(job.waveform.has_value());
     const Scope scope = design.scope(run.name);

@@ -52,6 +52,8 @@ struct Run {
     std::function<bool()> is_in_step = [] { return true; };
     std::optional<Counter> logic_cycles = std::nullopt;
     std::function<void(const Waveform&)> on_waveform = [](const Waveform& /*waveform*/) {};
+    /// Of each master, where they are not all as the layout has it.
+    std::vector<unsigned> bus_bytes = {};
 };
 
 /// Simulates, and fills in all of the report that does not depend on the workload, with `results.limit`.
