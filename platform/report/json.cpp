@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "platform/report/diagnosis_json.hpp"
 #include "platform/report/fixes_json.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/report/report.hpp"
@@ -118,7 +119,7 @@ std::string launches_text(const Report& report) {
     return text;
 }
 
-Json json_of(const Report::Kernel& kernel) {
+Json json_of(const Report::Kernel& kernel, const Quotes& quotes) {
     Json json{{"name", kernel.name}, {"launches", kernel.launches}, {"seconds", kernel.seconds}};
     if (!kernel.profile) return json;
     const Report::Profile& profile = *kernel.profile;
@@ -134,6 +135,7 @@ Json json_of(const Report::Kernel& kernel) {
                  {"occupancy_limit", profile.occupancy_limit}});
     for (const auto& [name, fraction] : profile.warp_cycles) json["warp_cycles"][name] = fraction;
     if (profile.sampling) json["sampling"] = json_of(*profile.sampling, profile.cycles);
+    json.update(json_of(profile.diagnosis, quotes));
     return json;
 }
 
@@ -146,11 +148,22 @@ void add_omissions(Json& json, const Report& report) {
 }
 
 void add_gpu_parts(Json& json, const Report& report) {
-    for (const Report::Kernel& kernel : report.kernels)
-        json["kernels"].push_back(report.is_untimed ? without_time(json_of(kernel)) : json_of(kernel));
+    if (const std::vector<const Report::Kernel*> ranked = report.ranked_kernels(); !ranked.empty()) {
+        json["verdict"]["kernel"] = ranked.front()->name;
+        json["verdict"].update(json_of(ranked.front()->profile.value().diagnosis.verdict));
+    }
+    const Quotes quotes(report.sources);
+    for (const Report::Kernel& kernel : report.kernels) {
+        Json entry = json_of(kernel, quotes);
+        json["kernels"].push_back(report.is_untimed ? without_time(std::move(entry)) : std::move(entry));
+    }
     if (report.bank_accesses.empty()) return;
     json["source_lines"] = Json::array();
-    for (const Report::SourceLine& line : report.source_lines) json["source_lines"].push_back(json_of(line));
+    for (const Report::SourceLine& line : report.source_lines) {
+        Json& entry = json["source_lines"].emplace_back(json_of(line));
+        if (const std::optional<std::string> text = quotes.text_at({line.file, line.line}))
+            entry["text"] = *text;
+    }
     add_fixes_json(json, report);
     json["bank_accesses"] = report.bank_accesses;
 }

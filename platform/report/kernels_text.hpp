@@ -6,6 +6,9 @@
 
 namespace slicebank {
 
+/// What limits the longest kernel. Empty unless a simulated GPU ran one.
+std::string verdict_text(const Report& report);
+
 /// The part of the text that only GPU runs have: kernels, stalls and source lines. Else empty.
 std::string kernels_text(const Report& report);
 

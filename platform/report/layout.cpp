@@ -22,10 +22,10 @@ std::string with_separators(std::int64_t number) {
 
 Quantity with_prefix(double value, std::string_view unit) {
     if (unit.empty()) return {fmt::format("{:#.5g}", value), ""};
-    constexpr std::array<std::string_view, 8> prefixes{"p", "n", "u", "m", "", "k", "M", "G"};
+    constexpr std::array<std::string_view, 10> prefixes{"p", "n", "u", "m", "", "k", "M", "G", "T", "P"};
     constexpr int unprefixed = 4;
     const int thousands =
-        value > 0 ? std::clamp(static_cast<int>(std::floor(std::log10(value) / 3)), -unprefixed, 3) : 0;
+        value > 0 ? std::clamp(static_cast<int>(std::floor(std::log10(value) / 3)), -unprefixed, 5) : 0;
     const int index = thousands + unprefixed;
     return {fmt::format("{:#.5g}", value / std::pow(1000, thousands)),
             fmt::format("{}{}", prefixes.at(static_cast<std::size_t>(index)), unit)};

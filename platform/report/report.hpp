@@ -13,6 +13,7 @@
 #include "models/core/declare/energy.hpp"
 #include "models/core/declare/parameter.hpp"
 #include "platform/io/output_folder.hpp"
+#include "platform/report/diagnosis.hpp"
 #include "platform/report/fixes.hpp"
 
 namespace slicebank {
@@ -84,12 +85,14 @@ struct Report {
         std::optional<Conflict> worst = std::nullopt;
     };
 
-    /// A file that `source_lines` name.
+    /// A file that a kernel was compiled from.
     struct Source {
         std::string file;
         std::string text;
         /// Why there is no text, or why it may not be what was compiled.
         std::string caveat = {};
+        /// As in Diagnosis::Place.
+        std::string path = {};
     };
 
     /// How far the cycles of `timing=sampled` may be from those of `timing=full`.
@@ -120,9 +123,10 @@ struct Report {
         double occupancy;
         double achieved_occupancy;
         std::string occupancy_limit;
-        /// Issuing and each kind of stall, the largest first.
+        /// Issuing and each `stall` counter, the largest first.
         std::vector<Share> warp_cycles;
         std::optional<Sampling> sampling = std::nullopt;
+        Diagnosis diagnosis = {};
     };
 
     /// All launches of one kernel.
@@ -238,13 +242,12 @@ struct Report {
     bool is_untimed = false;
     std::optional<Sampling> sampling;
     std::optional<std::uint64_t> reused_launches;
-    std::vector<Share> warp_cycles;
+    Diagnosis::Costs costs_of_kernels;
     /// Those that access shared memory, the most excessive first.
     std::vector<SourceLine> source_lines;
     std::vector<std::uint64_t> bank_accesses;
     /// The most excessive first.
     std::vector<ConflictedArray> conflicted_arrays;
-    /// If files are wanted.
     std::vector<Source> sources;
 
     // Only a user's program has these. Its `mismatch` says how it failed.
@@ -256,6 +259,12 @@ struct Report {
     std::vector<Instance> instances;
     /// Those that spend the most come first.
     std::vector<DesignLine> design_lines;
+
+    /// Those with a profile, the longest first, or else the one with the most instructions.
+    std::vector<const Kernel*> ranked_kernels() const;
+
+    /// Such as "has 62 % of the time of 3 kernels". Empty if there is but one.
+    std::string standing_of_first_kernel() const;
 };
 
 /// In 80 columns. A workload's takes one screen.

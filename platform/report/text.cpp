@@ -153,7 +153,8 @@ std::string to_text(const Report& report) {
         right.add(counter.name, {within_column(report.counters.at(counter))});
 
     std::string text = join(wrap(title, screen_columns));
-    text += join(wrap(settings, screen_columns)) + "\n" + side_by_side(left.lines(), right.lines()) + "\n";
+    text += join(wrap(settings, screen_columns)) + "\n" + verdict_text(report);
+    text += side_by_side(left.lines(), right.lines()) + "\n";
     text += kernels_text(report) + (report.program.empty() ? netlist_text(report) : instances_text(report));
     for (const std::string& note : report.notes) text += join(wrap(note, screen_columns));
     for (const std::string& misfit : report.misfits)

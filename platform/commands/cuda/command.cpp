@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -74,25 +73,17 @@ Card::Options card_options(const Request& request, const Settings& settings,
     return options;
 }
 
-/// Source lines name their files without the folder.
-Report::Source source_named(const std::string& name, const Card& card, const fs::path& program) {
-    const auto ptx = std::ranges::find(card.ptx_files(), name, &File::name);
-    if (ptx != card.ptx_files().end()) return {name, ptx->bytes};
-    std::set<fs::path> paths;
-    for (const fs::path path : card.source_paths()) {
-        if (path.filename() == name) paths.insert(path.lexically_normal());
-    }
-    if (paths.empty()) return {name, "", "The program does not say where this source is."};
-    if (paths.size() > 1)
-        return {name, "",
-                "The source is not shown, as the program has several files of this name. Their lines are "
-                "summed."};
-
-    Report::Source source = read_source(*paths.begin());
+Report::Source source_at(const Diagnosis::Place& place, const Card& card) {
+    const auto ptx = std::ranges::find(card.ptx_files(), place.path, &File::name);
+    if (ptx != card.ptx_files().end()) return {place.file, ptx->bytes};
+    const auto built = card.build_times().find(place.path);
+    if (built == card.build_times().end())
+        return {place.file, "", "The program does not say where this source is."};
+    Report::Source source = read_source(place.path);
     std::error_code unknown;
     // Python compiles its kernels as it runs.
-    if (source.caveat.empty() && !name.ends_with(".py") &&
-        fs::last_write_time(*paths.begin(), unknown) > fs::last_write_time(program, unknown))
+    if (source.caveat.empty() && !place.file.ends_with(".py") &&
+        fs::last_write_time(place.path, unknown) > built->second)
         source.caveat = "The source is newer than the program, so its lines may have moved.";
     return source;
 }
@@ -176,8 +167,7 @@ Result run_program(const Request& request) {
     if (request.waveform && report.counters.at(gpu::launches) < request.traced_launch)
         report.notes.push_back(
             fmt::format("There is no waveform, because there was no launch {}.", request.traced_launch));
-    if (request.out)
-        add_sources(report, [&](const std::string& name) { return source_named(name, card, file); });
+    add_sources(report, [&](const Diagnosis::Place& place) { return source_at(place, card); });
     folder.write(report, card.ptx_files());
     return {std::move(report), is_flawed ? 1 : termination.status, refusal};
 }

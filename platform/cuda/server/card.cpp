@@ -135,7 +135,7 @@ void Card::release(std::uint64_t address) {
     memory().release(address);
 }
 
-std::unique_ptr<ptx::Module> Card::load(DeviceCode code) {
+std::unique_ptr<ptx::Module> Card::load(DeviceCode code, BuildTime built_at) {
     std::string& ptx = code.ptx;
     std::string name = fmt::format("module{}.ptx", ++modules_);
     if (ptx.find(".loc\t") == std::string::npos && ptx.find(".loc ") == std::string::npos &&
@@ -151,7 +151,11 @@ std::unique_ptr<ptx::Module> Card::load(DeviceCode code) {
     target.lines = std::move(code.lines);
     target.options = code.options;
     auto module = std::make_unique<ptx::Module>(std::move(ptx), name, memory(), std::move(target));
-    for (const auto& [index, path] : module->source().files) source_paths_.insert(path);
+    for (const auto& [index, path] : module->source().files) {
+        BuildTime& oldest =
+            build_times_.try_emplace(std::filesystem::path(path).lexically_normal(), built_at).first->second;
+        oldest = std::min(oldest, built_at);
+    }
     return module;
 }
 

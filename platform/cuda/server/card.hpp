@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -26,6 +27,8 @@ public:
     /// Launches past these are summed but not listed, and findings past these only counted.
     static constexpr std::size_t max_listed_launches = 100'000;
     static constexpr std::size_t max_findings = 100;
+
+    using BuildTime = std::filesystem::file_time_type;
 
     struct Options {
         /// Whether kernels run as machine code would, or as their PTX is written.
@@ -57,7 +60,7 @@ public:
     void release(std::uint64_t address);
 
     /// Throws an Error if the PTX cannot be read.
-    std::unique_ptr<gpu::ptx::Module> load(DeviceCode code);
+    std::unique_ptr<gpu::ptx::Module> load(DeviceCode code, BuildTime built_at);
 
     /// None of its kernels runs after that.
     void unload(const gpu::ptx::Module& module);
@@ -82,8 +85,8 @@ public:
     /// The PTX of the modules whose kernels have no source lines.
     const std::vector<File>& ptx_files() const { return ptx_files_; }
 
-    /// Where the modules' source files were when they were compiled.
-    const std::set<std::string>& source_paths() const { return source_paths_; }
+    /// By the path of each source file, when the oldest program that holds its code was built.
+    const std::map<std::string, BuildTime>& build_times() const { return build_times_; }
 
     /// Bytes that the program has asked for as the device's own.
     std::uint64_t bytes_taken = 0;
@@ -112,7 +115,7 @@ private:
     /// Of the launches that were not chosen.
     std::uint64_t excessive_left_out_ = 0;
     std::vector<File> ptx_files_;
-    std::set<std::string> source_paths_;
+    std::map<std::string, BuildTime> build_times_;
     std::vector<Report::Launch> launches_;
     std::vector<Report::Finding> findings_;
     /// A file and a line.

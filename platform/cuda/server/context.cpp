@@ -90,7 +90,7 @@ Message Context::load(Message& request) {
         for (DeviceCode& code :
              device_code(images, request.take_text(), card_.config().target().capability())) {
             if (!code.caveat.empty()) card_.notes.insert(code.caveat);
-            modules.push_back(card_.load(std::move(code)));
+            modules.push_back(card_.load(std::move(code), built_at_));
         }
     } catch (const Unloadable& error) {
         card_.note_bad_launch("", error.what());

@@ -12,7 +12,7 @@ namespace slicebank::cudart {
 /// What one process holds on the card. It answers that process's requests.
 class Context {
 public:
-    explicit Context(Card& card) : card_(card) {}
+    Context(Card& card, Card::BuildTime built_at) : card_(card), built_at_(built_at) {}
     ~Context();
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
@@ -46,6 +46,7 @@ private:
     std::uint64_t free_bytes() const;
 
     Card& card_;
+    Card::BuildTime built_at_;
     std::map<std::uint64_t, Modules> modules_;
     std::uint64_t modules_loaded_ = 0;
     /// By address: the bytes that count as the device's.

@@ -17,7 +17,7 @@ namespace {
 struct Client {
     Client(int listener, Card& card)
         : socket(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC), "take the program's call"),
-          context(card) {}
+          context(card, built_at()) {}
 
     std::optional<ucred> peer() const {
         ucred process{};
@@ -33,6 +33,14 @@ struct Client {
     bool is_running() const {
         pollfd hang_up{socket.number(), POLLRDHUP, 0};
         return poll(&hang_up, 1, 0) == 0 && peer() && kill(peer()->pid, 0) == 0;
+    }
+
+    /// The command may be a script, whose age says nothing of the programs that it starts.
+    Card::BuildTime built_at() const {
+        std::error_code unknown;
+        const Card::BuildTime time = std::filesystem::last_write_time(
+            "/proc/" + std::to_string(peer().value_or(ucred{}).pid) + "/exe", unknown);
+        return unknown ? Card::BuildTime::max() : time;
     }
 
     /// Returns false if the process has gone.

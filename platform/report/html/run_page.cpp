@@ -9,6 +9,7 @@
 
 #include "platform/report/html/gpu_view.hpp"
 #include "platform/report/html/page.hpp"
+#include "platform/report/html/profile_view.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/report/netlist_tables.hpp"
 #include "platform/report/report.hpp"
@@ -58,18 +59,20 @@ Json headline_tiles(const Report& report) {
         add("Energy", figure_text(energy->joules(), "J"), basis);
     }
     const auto limit = std::ranges::find(report.results, "limit", &Report::Result::name);
-    const auto stall = std::ranges::find_if(report.warp_cycles, [](const Report::Share& share) {
-        return share.name != "issuing" && share.fraction > 0;
-    });
+    const auto cycles = report.costs_of_kernels.ranked_cycles();
+    const auto stall =
+        std::ranges::find_if(cycles, [](const auto& each) { return each.first != Diagnosis::issuing; });
     if (limit != report.results.end()) {
         add("Limited by", to_string(limit->value), "");
-    } else if (stall != report.warp_cycles.end()) {
-        add("Largest stall", stall->name, fmt::format("{} of warp cycles", percent_text(stall->fraction)));
+    } else if (stall != cycles.end()) {
+        const double share = fraction_of(stall->second, report.costs_of_kernels.warp_cycles());
+        add("Largest stall", std::string(stall->first.name),
+            fmt::format("{} of warp cycles", percent_text(share)));
     }
     return tiles;
 }
 
-Json verdict_tags(const Report& report) {
+Json status_tags(const Report& report) {
     Json tags;
     const auto add = [&](bool is_good, std::string_view if_good, std::string_view if_bad) {
         tags.push_back({{"tone", is_good ? "good" : "bad"}, {"text", is_good ? if_good : if_bad}});
@@ -135,21 +138,18 @@ bool is_stall(const Counter& counter) {
                words, [&](const char* word) { return counter.name.find(word) != std::string::npos; });
 }
 
-Json warp_stall_bars(const Report& report) {
+Json warp_stall_bars(const Diagnosis::Costs& costs) {
     Json view{{"caption", "Shares of the cycles of all resident warps."}};
-    for (const auto& [name, fraction] : report.warp_cycles) {
-        const auto counter = report.counters.find({fmt::format("stall.{}", name)});
-        if (fraction > 0)
-            view["bars"].push_back(
-                bar_view(name, percent_text(fraction), fraction,
-                         counter == report.counters.end() ? "" : counter->first.description));
+    for (const auto& [kind, cycles] : costs.ranked_cycles()) {
+        const double share = fraction_of(cycles, costs.warp_cycles());
+        view["bars"].push_back(bar_view(kind.name, percent_text(share), share, kind.description));
     }
     return view;
 }
 
 Json stall_bars(const Report& report) {
     if (!report.cycles) return {};
-    if (!report.warp_cycles.empty()) return warp_stall_bars(report);
+    if (!report.costs_of_kernels.cycles.empty()) return warp_stall_bars(report.costs_of_kernels);
     std::vector<std::pair<Counter, std::uint64_t>> stalls(report.counters.begin(), report.counters.end());
     std::erase_if(stalls, [](const auto& entry) { return !is_stall(entry.first) || entry.second == 0; });
     if (stalls.empty()) return {{"caption", "No stall was counted."}};
@@ -239,7 +239,8 @@ std::string to_html(const Report& report, std::span<const File> files) {
                               : std::filesystem::path(report.program.front()).filename().string()},
               {"device", report.device},
               {"input", report.input},
-              {"tags", verdict_tags(report)},
+              {"tags", status_tags(report)},
+              {"verdict", verdict_view(report)},
               {"alerts", alerts(report)},
               {"tiles", headline_tiles(report)},
               {"notes", report.notes},

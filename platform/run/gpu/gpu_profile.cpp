@@ -14,16 +14,12 @@
 namespace slicebank {
 namespace {
 
-double share(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 std::vector<Report::Share> where_cycles_went(const Counts& counts) {
     const std::uint64_t all = counts.at(gpu::warp_cycles);
-    std::vector<Report::Share> shares{{"issuing", share(counts.at(gpu::issue_cycles), all)}};
+    std::vector<Report::Share> shares{{"issuing", fraction_of(counts.at(gpu::issue_cycles), all)}};
     for (const Counter& stall : gpu::stall_counters)
         shares.push_back(
-            {std::string(stall.name.substr(stall.name.find('.') + 1)), share(counts.at(stall), all)});
+            {std::string(stall.name.substr(stall.name.find('.') + 1)), fraction_of(counts.at(stall), all)});
     std::ranges::stable_sort(shares, std::greater{}, &Report::Share::fraction);
     return shares;
 }
@@ -35,7 +31,7 @@ std::string sampling_note(const Report::Sampling& sampling, std::uint64_t cycles
         "cache "
         "counts and energy are estimated likewise. Results and bank counts are exact.",
         with_separators(sampling.blocks_timed), with_separators(sampling.blocks),
-        100 * share(sampling.uncertain_cycles, cycles));
+        100 * fraction_of(sampling.uncertain_cycles, cycles));
 }
 
 }  // namespace
@@ -97,10 +93,8 @@ std::size_t GpuProfile::add(const gpu::ptx::Launch& launch, const LaunchOutcome&
         kernel = kernels_.insert(kernel, Kernel{code.name, code.machine_registers});
         note_rewritten_lines(code);
     }
-    kernel->occupancy = outcome.occupancy;
-    kernel->cycles += outcome.cycles;
+    kernel->sums.add(code, outcome);
     kernel->sampling += {outcome.counts.at(gpu::blocks_run), outcome.blocks_timed, outcome.uncertain_cycles};
-    for (const auto& [counter, count] : outcome.counts) kernel->counts[counter] += count;
     for (std::size_t i = 0; i < outcome.shared_use.size(); ++i) {
         const gpu::ptx::SourceLine& at = code.source_lines[i];
         if (outcome.shared_use[i].requests > 0) lines_[{at.file, at.line}] += outcome.shared_use[i];
@@ -114,7 +108,10 @@ std::size_t GpuProfile::add(const gpu::ptx::Launch& launch, const LaunchOutcome&
 
 void GpuProfile::add_kernels(Report& report, const Device& device, GpuTiming timing) const {
     const gpu::Config config = gpu_device::config(device);
-    for (const auto& [name, registers, occupancy, cycles, counts, sampling] : kernels_) {
+    for (const auto& [name, registers, sums, sampling] : kernels_) {
+        const gpu::Occupancy& occupancy = sums.occupancy;
+        const std::uint64_t cycles = sums.cycles;
+        const Counts& counts = sums.counts;
         Report::Profile profile{
             .cycles = cycles,
             .warp_instructions = counts.at(gpu::warp_instructions),
@@ -123,13 +120,15 @@ void GpuProfile::add_kernels(Report& report, const Device& device, GpuTiming tim
             .registers_per_thread = occupancy.registers_per_thread,
             .shared_bytes_per_block = occupancy.shared_bytes_per_block,
             .occupancy =
-                share(std::uint64_t{occupancy.blocks} * occupancy.warps_per_block, config.limits.warps),
-            .occupancy_limit = std::string(occupancy.limit)};
+                fraction_of(std::uint64_t{occupancy.blocks} * occupancy.warps_per_block, config.limits.warps),
+            .occupancy_limit = std::string(occupancy.limit),
+            .diagnosis = diagnose(sums, config)};
+        report.costs_of_kernels += profile.diagnosis.total;
         if (timing != GpuTiming::off) {
             profile.joules = gpu_device::energy(device, counts, config.seconds_of(cycles)).joules();
             profile.activity_joules = gpu_device::activity_joules(device, counts);
             profile.achieved_occupancy =
-                share(counts.at(gpu::warp_cycles), counts.at(gpu::active_cycles) * config.limits.warps);
+                fraction_of(counts.at(gpu::warp_cycles), counts.at(gpu::active_cycles) * config.limits.warps);
             profile.warp_cycles = where_cycles_went(counts);
         }
         if (timing == GpuTiming::sampled) profile.sampling = sampling;
@@ -177,7 +176,6 @@ void GpuProfile::add_time_and_power(Report& report, const Device& device) const 
     report.cycles = all_cycles;
     report.clock_mhz = config.clock_mhz;
     report.seconds = config.seconds_of(all_cycles);
-    report.warp_cycles = where_cycles_went(report.counters);
     report.energy = gpu_device::energy(device, report.counters, report.seconds);
     report.notes.push_back(gpu_device::accuracy_note(config));
     gpu_device::add_power_notes(report, device);
@@ -187,7 +185,7 @@ void GpuProfile::account(Report& report, const Device& device, const SimulatedGp
     Counts& totals = report.counters = gpu.no_counts();
     Report::Sampling sampling;
     for (const Kernel& kernel : kernels_) {
-        for (const auto& [counter, count] : kernel.counts) totals[counter] += count;
+        for (const auto& [counter, count] : kernel.sums.counts) totals[counter] += count;
         sampling += kernel.sampling;
     }
     report.headline_counters = {gpu::warp_instructions, gpu::shared_wavefronts, gpu::shared_excessive};
@@ -205,7 +203,7 @@ void GpuProfile::account(Report& report, const Device& device, const SimulatedGp
     if (const std::uint64_t assumed = totals.at(gpu::shared_assumed); assumed > 0) {
         report.notes.push_back(
             fmt::format("{:.3g} % of the shared requests follow an assumed rule; see docs/banks.md.",
-                        100 * share(assumed, totals.at(gpu::shared_requests))));
+                        100 * fraction_of(assumed, totals.at(gpu::shared_requests))));
     }
 }
 

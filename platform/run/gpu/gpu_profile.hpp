@@ -10,6 +10,7 @@
 
 #include "platform/devices/device.hpp"
 #include "platform/report/report.hpp"
+#include "platform/run/gpu/diagnosis/diagnose.hpp"
 #include "platform/run/gpu/simulated_gpu.hpp"
 
 namespace slicebank {
@@ -27,10 +28,7 @@ private:
     struct Kernel {
         std::string name;
         gpu::ptx::MachineRegisters registers;
-        /// Of its last launch.
-        gpu::Occupancy occupancy;
-        std::uint64_t cycles = 0;
-        Counts counts;
+        KernelSums sums;
         Report::Sampling sampling;
     };
 

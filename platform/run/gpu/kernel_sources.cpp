@@ -1,6 +1,7 @@
 #include "platform/run/gpu/kernel_sources.hpp"
 
-#include <set>
+#include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -24,10 +25,27 @@ Report::Source read_source(const std::filesystem::path& path) {
     return source;
 }
 
-void add_sources(Report& report, const std::function<Report::Source(const std::string&)>& find) {
-    std::set<std::string> files;
-    for (const Report::SourceLine& line : report.source_lines) files.insert(line.file);
-    for (const std::string& file : files) report.sources.push_back(find(file));
+void add_sources(Report& report, const std::function<Report::Source(const Diagnosis::Place&)>& find) {
+    std::map<std::string, const Diagnosis::Place*> last_places;
+    const auto note = [&](const Diagnosis::Place& place) {
+        const Diagnosis::Place*& last = last_places[place.path];
+        if (last == nullptr || last->line < place.line) last = &place;
+    };
+    for (const Report::Kernel* kernel : report.ranked_kernels()) {
+        for (const Diagnosis::Line& line : kernel->profile.value().diagnosis.lines) {
+            note(line.place);
+            for (const Diagnosis::Call& call : line.calls) std::ranges::for_each(call.from, note);
+        }
+    }
+    for (const auto& [path, last] : last_places) {
+        Report::Source& source = report.sources.emplace_back(find(*last));
+        source.file = last->file;
+        source.path = path;
+        if (source.caveat.empty() &&
+            std::ranges::count(source.text, '\n') + (source.text.ends_with('\n') ? 0 : 1) < last->line)
+            source.caveat =
+                fmt::format("The source has changed since the build: it has no line {}.", last->line);
+    }
 }
 
 }  // namespace slicebank

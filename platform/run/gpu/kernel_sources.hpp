@@ -11,7 +11,7 @@ namespace slicebank {
 /// The text at `path`, or else a caveat that says why there is none.
 Report::Source read_source(const std::filesystem::path& path);
 
-/// Gives the report the source of each file that its source lines name, which `find` looks up by that name.
-void add_sources(Report& report, const std::function<Report::Source(const std::string&)>& find);
+/// Gives the report the source of each file that its kernels' lines name. `find` is given a place in each.
+void add_sources(Report& report, const std::function<Report::Source(const Diagnosis::Place&)>& find);
 
 }  // namespace slicebank

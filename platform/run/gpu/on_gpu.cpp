@@ -105,9 +105,9 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
     gpu.finish();
     banks::add_fixes(report, recording, gpu.model().config(), data_folder() / "kernels");
     profile.account(report, job.device, gpu);
-    if (job.wants_files)
-        add_sources(report,
-                    [](const std::string& file) { return read_source(data_folder() / "kernels" / file); });
+    add_sources(report, [](const Diagnosis::Place& place) {
+        return read_source(data_folder() / "kernels" / place.file);
+    });
 }
 
 void show_gpu_design(const std::string& workload, const std::function<void(const Design&)>& inspect) {

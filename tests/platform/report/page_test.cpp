@@ -62,13 +62,20 @@ Report hostile_program() {
     report.program = {hostile_name};
     report.cycles = 10;
     report.clock_mhz = 100;
-    report.kernels = {{hostile_text, 1, 1e-7}};
+    Report::Profile profile{};
+    const Diagnosis::Costs costs{.warp_instructions = 1, .requests = 1, .wavefronts = 2, .ideal = 1};
+    const Diagnosis::Place place{hostile_name, 2, hostile_text};
+    profile.diagnosis = {{"conflicts", hostile_text, place},
+                         costs,
+                         {{place, costs, {{{place}, costs}}}, {{"shorter.cu", 99, "shorter.cu"}}}};
+    report.kernels = {{hostile_text, 1, 1e-7, profile}};
     report.power_windows = {{hostile_text, 0, 10, 1.0}};
     report.findings = {{"trap", true, hostile_text, hostile_text}};
     report.bank_accesses = {1, 2};
     report.source_lines = {{hostile_name, 2, {1, 2, 1}, 1}, {"shorter.cu", 99, {1, 1, 1}, 0}};
-    report.sources = {{hostile_name, fmt::format("\xff is no UTF-8\r\n{}\r\n", hostile_text)},
-                      {"shorter.cu", "one line"}};
+    report.sources = {
+        {hostile_name, fmt::format("\xff is no UTF-8\r\n{}\r\n", hostile_text), "", hostile_text},
+        {"shorter.cu", "one line", hostile_text, "shorter.cu"}};
     return report;
 }
 
