@@ -53,6 +53,16 @@ Literal CellReader::invertible(std::string_view name) {
     return input(name) ^ bit(bits(fmt::format("IS_{}_INVERTED", name)), 0);
 }
 
+Literal CellReader::enable(std::string_view name, std::string_view clock_pin) {
+    const auto pin = cell().pins.find(name);
+    if ((pin == cell().pins.end() || pin->second.empty()) && !input(clock_pin).is_constant()) {
+        refuse(fmt::format(
+            "connect {} of this {}: left open, it is high in the vendor's model and low in Yosys's.", name,
+            cell().type));
+    }
+    return input(name);
+}
+
 Bus CellReader::outputs(std::string_view name, unsigned bits) {
     Bus bus = nets(name, bits);
     for (Net& net : bus) {

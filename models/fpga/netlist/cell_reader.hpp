@@ -44,6 +44,9 @@ public:
     /// Likewise, and inverted in a type that ends in _1.
     Literal clock(std::string_view name) { return invertible(name) ^ cell().type.ends_with("_1"); }
 
+    /// A clock enable or write enable, which a cell with a clock must have.
+    Literal enable(std::string_view name, std::string_view clock_pin);
+
     /// Makes the cell their driver. Bits that go nowhere are `low`.
     Bus outputs(std::string_view name, unsigned bits);
     Net output(std::string_view name) { return outputs(name, 1)[0]; }

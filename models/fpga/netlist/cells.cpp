@@ -58,7 +58,7 @@ void add_carry4(CellReader& cell) {
 
 void add_flip_flop(CellReader& cell, std::string_view reset, bool reset_level, bool asynchronous) {
     const FlipFlop flip_flop{.clock = cell.clock("C"),
-                             .enable = cell.input("CE"),
+                             .enable = cell.enable("CE", "C"),
                              .data = cell.invertible("D"),
                              .reset = cell.invertible(reset),
                              .reset_level = reset_level,
@@ -94,13 +94,13 @@ Lut shifter(CellReader& cell, unsigned depth_bits, Literal enable, std::string_v
 }
 
 void add_shift_register(CellReader& cell, unsigned depth_bits, bool has_enable) {
-    const Lut stored = shifter(cell, depth_bits, has_enable ? cell.input("CE") : always, "D");
+    const Lut stored = shifter(cell, depth_bits, has_enable ? cell.enable("CE", "CLK") : always, "D");
     add_read_port(cell, stored, cell.inputs("A", depth_bits), cell.output("Q"));
     add_read_port(cell, stored, Literals(depth_bits, always), cell.output(depth_bits == 4 ? "Q15" : "Q31"));
 }
 
 void add_configurable_lut(CellReader& cell) {
-    const Lut stored = shifter(cell, 5, cell.input("CE"), "CDI");
+    const Lut stored = shifter(cell, 5, cell.enable("CE", "CLK"), "CDI");
     Literals address = cell.inputs("I", 5);
     add_read_port(cell, stored, address, cell.output("O6"));
     address.pop_back();
@@ -112,7 +112,7 @@ Lut ram_column(CellReader& cell, const Literals& address, Literal data) {
     Lut column{.role = Lut::Role::ram,
                .depth_bits = std::min(static_cast<unsigned>(address.size()), lut_inputs),
                .clock = cell.clock("WCLK"),
-               .enable = cell.input("WE"),
+               .enable = cell.enable("WE", "WCLK"),
                .data = data};
     std::copy_n(address.begin(), column.depth_bits, column.write_address.begin());
     count_writes(cell, column.clock, column.enable, 1U << (address.size() - column.depth_bits));
@@ -291,7 +291,7 @@ std::size_t count_nets(const Netlist& netlist) {
     for (const Cell& cell : netlist.cells) {
         for (const auto& pin : cell.pins) include(pin.second);
     }
-    constexpr Net most = 1U << 26U;
+    constexpr Net most = 1U << 24U;
     if (greatest > most)
         throw NetlistError("the netlist", fmt::format("nets are numbered up to {}.", most), {});
     return greatest + std::size_t{1};

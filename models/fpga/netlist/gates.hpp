@@ -15,6 +15,10 @@
 
 namespace slicebank::fpga::netlist {
 
+constexpr std::uint64_t bit_at(bool level, std::size_t position) {
+    return static_cast<std::uint64_t>(level) << position;
+}
+
 /// A net or its complement. Buffers, inverters and inverted pins all vanish into these.
 class Literal {
 public:
@@ -89,7 +93,7 @@ struct Block {
         /// With every net low.
         std::uint64_t constant() const {
             std::uint64_t levels = 0;
-            for (std::size_t i = 0; i < bits.size(); ++i) levels |= std::uint64_t{bits[i].inverted()} << i;
+            for (std::size_t i = 0; i < bits.size(); ++i) levels |= bit_at(bits[i].inverted(), i);
             return levels;
         }
     };

@@ -52,7 +52,7 @@ private:
 
     std::uint64_t read(std::span<const Literal> bits) const {
         std::uint64_t word = 0;
-        for (std::size_t i = 0; i < bits.size(); ++i) word |= std::uint64_t{read(bits[i])} << i;
+        for (std::size_t i = 0; i < bits.size(); ++i) word |= bit_at(read(bits[i]), i);
         return word;
     }
 

@@ -103,7 +103,7 @@ std::uint64_t Simulator::level(std::span<const Net> nets) const {
     std::uint64_t levels = 0;
     for (std::size_t i = 0; i < std::min<std::size_t>(nets.size(), 64); ++i) {
         const Literal carrier = parts_->carrier_of(nets[i]);
-        levels |= std::uint64_t{parts_->engine->level(carrier.net()) != carrier.inverted()} << i;
+        levels |= bit_at(parts_->engine->level(carrier.net()) != carrier.inverted(), i);
     }
     return levels;
 }

@@ -11,7 +11,7 @@ constexpr std::size_t shuffle_cost = 1;
 template <class Has>
 Word lanes_where(std::span<const Literal> places, Has has) {
     Word lanes = 0;
-    for (std::size_t lane = 0; lane < places.size(); ++lane) lanes |= Word{has(places[lane])} << lane;
+    for (std::size_t lane = 0; lane < places.size(); ++lane) lanes |= bit_at(has(places[lane]), lane);
     return lanes;
 }
 
@@ -42,8 +42,8 @@ std::vector<Gathers::Term> Gathers::terms_for(Pin pin, std::span<const Literal> 
         Word repeats = 0;
         for (std::size_t lane = first; lane < places.size(); ++lane) {
             const Net other = places[lane].net();
-            run |= Word{other / 64 == place / 64 && (other - lane) % 64 == (place - first) % 64} << lane;
-            repeats |= Word{other == place} << lane;
+            run |= bit_at(other / 64 == place / 64 && (other - lane) % 64 == (place - first) % 64, lane);
+            repeats |= bit_at(other == place, lane);
         }
         const bool spreads = std::popcount(repeats & left) > std::popcount(run & left);
         spreads ? add_term(1, repeats & left, place, 0) : add_term(run & left, 1, place, first);

@@ -101,8 +101,8 @@ private:
             Word init = 0;
             Word reset_levels = 0;
             for (const FlipFlop& flip_flop : bank) {
-                init |= Word{flip_flop.init} << nets.size();
-                reset_levels |= Word{flip_flop.reset_level} << nets.size();
+                init |= bit_at(flip_flop.init, nets.size());
+                reset_levels |= bit_at(flip_flop.reset_level, nets.size());
                 nets.push_back(flip_flop.out);
             }
             program_.flip_flops.push_back({.reset_levels = reset_levels, .word = add_word(nets, init)});

@@ -43,7 +43,8 @@ protected:
 INSTANTIATE_TEST_SUITE_P(Both, NetlistCells, testing::Values(Form::words, Form::reference));
 
 TEST_P(NetlistCells, AClearActsAtOnceAndOutlastsItsPulse) {
-    built.add("FDCE", {{"C", built.clock}, {"CLR", {in[0]}}, {"Q", built.output("q", 1)}}, {{"INIT", "1"}});
+    built.add("FDCE", {{"C", built.clock}, {"CE", {low}}, {"CLR", {in[0]}}, {"Q", built.output("q", 1)}},
+              {{"INIT", "1"}});
     Simulator simulator(built.netlist, GetParam());
     std::vector<std::uint64_t> seen;
     for (const unsigned clear : {0U, 1U, 0U}) {
@@ -69,7 +70,7 @@ TEST_P(NetlistCells, ACounterMayClearItself) {
 
 TEST_P(NetlistCells, UndefinedStateStartsAtZeroAndATiedClockHoldsIt) {
     const Bus q = built.output("q", 3);
-    built.add("FDSE", {{"C", built.clock}, {"S", {high}}, {"Q", {q[0]}}}, {{"INIT", "x"}});
+    built.add("FDSE", {{"C", built.clock}, {"CE", {low}}, {"S", {high}}, {"Q", {q[0]}}}, {{"INIT", "x"}});
     built.add("FDSE", {{"C", {low}}, {"S", {high}}, {"Q", {q[1]}}}, {{"INIT", "x"}});
     EXPECT_THAT(outputs_for({0, 0}), ElementsAre(0, 1));
 }
@@ -78,8 +79,8 @@ TEST_P(NetlistCells, FindsAFallingClockBehindBuffers) {
     const Bus wires = built.wires(2);
     built.add("BUFGCE", {{"I", {in[3]}}, {"CE", {high}}, {"O", {wires[0]}}});
     built.add("INV", {{"I", {wires[0]}}, {"O", {wires[1]}}});
-    built.add("FDRE", {{"C", {wires[1]}}, {"Q", built.wires()}});
-    built.add("FDRE_1", {{"C", {in[3]}}, {"Q", built.wires()}});
+    built.add("FDRE", {{"C", {wires[1]}}, {"CE", {low}}, {"Q", built.wires()}});
+    built.add("FDRE_1", {{"C", {in[3]}}, {"CE", {low}}, {"Q", built.wires()}});
     const Clock clock = Simulator(built.netlist, GetParam()).clock().value_or(Clock{});
     EXPECT_EQ(clock.port, 1);
     EXPECT_EQ(clock.bit, 3);

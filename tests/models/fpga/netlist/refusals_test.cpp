@@ -20,7 +20,9 @@ protected:
         return failure();
     }
 
-    void add_flip_flop(const Bus& clock) { built.add("FDRE", {{"C", clock}, {"Q", built.wires()}}); }
+    void add_flip_flop(const Bus& clock) {
+        built.add("FDRE", {{"C", clock}, {"CE", {low}}, {"Q", built.wires()}});
+    }
 
     void add_xor(Net first, Net second, Net out) {
         built.add("LUT2", {{"I0", {first}}, {"I1", {second}}, {"O", {out}}}, {{"INIT", "0110"}});
@@ -74,6 +76,11 @@ TEST_F(NetlistRefuses, SeveralDrivers) {
     EXPECT_EQ(failure(), "top.v:2: a net has several drivers: a LUT2 (top.v:2) and a LUT2 (top.v:1).");
     built.netlist.cells[1].pins["O"] = {in[0]};
     EXPECT_EQ(failure(), "top.v:2: a net has several drivers: a LUT2 and an input port.");
+}
+
+TEST_F(NetlistRefuses, AnOpenEnable) {
+    built.add("SRL16E", {{"CLK", built.clock}});
+    EXPECT_THAT(failure(), StartsWith("top.v:1: connect CE of this SRL16E"));
 }
 
 TEST_F(NetlistRefuses, CellsThatAreNotModelled) {
