@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <new>
 
 #include <Magick++.h>
@@ -212,6 +213,14 @@ sw::ColourImage read_image(const std::filesystem::path& path) {
     } catch (const Error& error) {
         throw failure(error.what());
     }
+}
+
+bool is_image_file(const std::filesystem::path& path) {
+    if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
+    std::string start(64, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    start_library();
+    return std::ranges::find(raster_formats, format_of(start)) != raster_formats.end();
 }
 
 std::string preview_of(const sw::ColourImage& image) {

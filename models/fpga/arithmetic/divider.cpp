@@ -127,4 +127,13 @@ void Divider::declare(const Scope& scope) const {
     flags_.declare(scope);
 }
 
+void Divider::declare_activity(const Scope& scope) const {
+    for (const Stage& stage : stages_) {
+        stage.remainder.count_toggles(scope);
+        stage.digits.count_toggles(scope);
+    }
+    divisor_.count_toggles(scope);
+    flags_.count_toggles(scope);
+}
+
 }  // namespace slicebank::fpga

@@ -51,9 +51,12 @@ unsigned Multiplier::slices(Format a, Format b) {
     return std::min(slices_in_order(a, b), slices_in_order(b, a));
 }
 
+bool Multiplier::swaps(Format a, Format b) {
+    return slices_in_order(b, a) < slices_in_order(a, b);
+}
+
 Multiplier::Multiplier(Format a, Format b, Format result)
-    : swapped_(slices_in_order(b, a) < slices_in_order(a, b)),
-      to_result_(result.fraction - a.fraction - b.fraction) {
+    : swapped_(swaps(a, b)), to_result_(result.fraction - a.fraction - b.fraction) {
     using Bits = Part::Bits;
     using Z = DspControl::Z;
     if (swapped_) std::swap(a, b);
@@ -129,6 +132,16 @@ void Multiplier::declare(const Scope& scope) const {
         if (stage.a.line) stage.a.line->declare(scope);
         if (stage.b.line) stage.b.line->declare(scope);
         if (stage.finished) stage.finished->line->declare(scope);
+    }
+}
+
+void Multiplier::declare_activity(const Scope& scope) const {
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+        const Stage& stage = stages_[i];
+        stage.slice.declare(scope.child(fmt::format("dsp{}", i)));
+        if (stage.a.line) stage.a.line->count_toggles(scope);
+        if (stage.b.line) stage.b.line->count_toggles(scope);
+        if (stage.finished) stage.finished->line->count_toggles(scope);
     }
 }
 

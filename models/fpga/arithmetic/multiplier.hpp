@@ -15,6 +15,8 @@ namespace slicebank::fpga {
 class Multiplier final : public Operator {
 public:
     static unsigned slices(Format a, Format b);
+    /// Whether `b` takes the slices' wide port.
+    static bool swaps(Format a, Format b);
     static unsigned latency(Format a, Format b) { return MultiplyAdd::latency + slices(a, b) - 1; }
 
     /// The result has at most the fraction bits of both operands together.
@@ -24,6 +26,7 @@ public:
     void tick() override;
     void run(const OperandWaves& operands, std::span<Wide> results, Scratch& scratch) override;
     void declare(const Scope& scope) const override;
+    void declare_activity(const Scope& scope) const override;
 
 private:
     /// Some bits of an operand, delayed in the fabric until their slice is due.

@@ -37,6 +37,9 @@ public:
 
     virtual void declare(const Scope& scope) const = 0;
 
+    /// All but its flip-flops, for an owner that counts how many of them synthesis leaves.
+    virtual void declare_activity(const Scope& scope) const = 0;
+
 protected:
     template <class Result>
     static void fill(std::span<Wide> results, Result result) {

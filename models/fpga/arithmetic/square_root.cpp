@@ -97,4 +97,12 @@ void SquareRoot::declare(const Scope& scope) const {
     overflow_.declare(scope);
 }
 
+void SquareRoot::declare_activity(const Scope& scope) const {
+    for (const Stage& stage : stages_) {
+        stage.rest.count_toggles(scope);
+        stage.root.count_toggles(scope);
+    }
+    overflow_.count_toggles(scope);
+}
+
 }  // namespace slicebank::fpga

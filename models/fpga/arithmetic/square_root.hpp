@@ -19,6 +19,7 @@ public:
     void tick() override;
     void run(const OperandWaves& operands, std::span<Wide> results, Scratch& scratch) override;
     void declare(const Scope& scope) const override;
+    void declare_activity(const Scope& scope) const override;
 
 private:
     /// From stage to stage the root gains a bit, and what is left of the radicand loses one.

@@ -63,8 +63,10 @@ public:
     /// Declares the flip-flops and their toggles. The owner names the stages worth a probe.
     void declare(const Scope& scope) const {
         scope.use(flip_flops, bits_ * depth);
-        scope.count(fabric_toggles, toggles_);
+        count_toggles(scope);
     }
+
+    void count_toggles(const Scope& scope) const { scope.count(fabric_toggles, toggles_); }
 
 private:
     void finish(const Wave<T>& wave) {

@@ -39,8 +39,10 @@ public:
 
     void declare(const Scope& scope) const {
         scope.use(flip_flops, bits_ * depth());
-        scope.count(fabric_toggles, toggles_);
+        count_toggles(scope);
     }
+
+    void count_toggles(const Scope& scope) const { scope.count(fabric_toggles, toggles_); }
 
 private:
     std::vector<T> stages_;  // the last stage first, as in a Wave

@@ -107,11 +107,15 @@ std::vector<std::vector<double>> corner_cases(const Graph& graph, const Source& 
     }
     std::vector<std::vector<double>> corners;
     std::vector<double> inputs(graph.inputs().size());
-    for (const std::vector<NodeId>& sides : sensitive) {
+    // One stride of one descent may take the whole graph, so a large one has only some of its places tried.
+    constexpr std::size_t large = 1000;
+    const std::size_t skip = graph.nodes().size() > large ? 1 + sensitive.size() / 64 : 1;
+    for (std::size_t number = 0; const std::vector<NodeId>& sides : sensitive) {
+        if (number++ % skip != 0) continue;
         Descent descent(graph, sides);
         for (std::size_t i = 0; i < descents; ++i) {
             starts(inputs);
-            descent.descend(inputs, all_work / descents / sensitive.size());
+            descent.descend(inputs, all_work / descents * skip / sensitive.size());
             if (descent.beats_nearest_special_value(inputs)) corners.push_back(inputs);
         }
     }

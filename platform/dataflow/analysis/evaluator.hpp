@@ -18,13 +18,16 @@ public:
 
     /// For each sample of the last run.
     std::span<const Word> words(const Wire& wire) const {
-        return std::span(words_).subspan(wire.cell * (lead_ + samples_) + lead_ - wire.lag, samples_);
+        return std::span(words_).subspan(starts_[wire.cell] - wire.lag, samples_);
     }
 
 private:
+    void lay_out(const Netlist& netlist);
+
     /// A row for each cell, led by zeros for the delays to read.
     std::vector<Word> words_;
-    std::size_t lead_ = 0;
+    /// Where each row has its first sample.
+    std::vector<std::size_t> starts_;
     std::size_t samples_ = 0;
 };
 

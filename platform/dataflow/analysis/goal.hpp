@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "platform/dataflow/analysis/samples.hpp"
+#include "platform/dataflow/hardware/netlist.hpp"
 
 namespace slicebank::dataflow {
 
@@ -26,6 +27,9 @@ struct Goal {
     std::vector<double> tie_bands = {};
     /// The node that has most of a sample's error, if the goal can tell.
     std::function<NodeId(const Sample&)> worst_node = {};
+    /// Takes the place of the samples, if it is set: the most that any sample's error can be. The widest
+    /// words have to meet it.
+    std::function<double(const Netlist&)> bound = {};
 };
 
 /// Every output within `error` of the Reference, and every comparison right unless it is a tie.

@@ -49,7 +49,8 @@ std::vector<double> spreads_of(const Graph& graph, const std::vector<NodeId>& li
     for (std::size_t left = live.size(); left-- > 0;) {
         const NodeId id = live[left];
         const Node& node = graph[id];
-        const double spread = std::min(spreads[id] + direct[id], double{Graph::max_samples});
+        constexpr double most = Graph::max_samples;
+        const double spread = node.loop != 0 ? most : std::min(spreads[id] + direct[id], most);
         spreads[id] = spread;
         for (const NodeId operand : node.operands) {
             if (node.op == Op::delay) {

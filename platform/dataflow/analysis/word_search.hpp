@@ -24,8 +24,16 @@ private:
     NodeId worst_node_;
 };
 
-/// No word can lose a bit without missing the goal on the search's samples, and all together have met it
-/// on fresh ones. Throws Unreachable, or an Error that names a node that overflows whatever its length.
-WordLengths choose_words(const Graph& graph, const Goal& goal);
+struct SearchOptions {
+    Style style = Style::as_written;
+    /// Each trial takes the whole graph, so the time grows with its size times this. If it has more words,
+    /// those that are alike get one length.
+    std::size_t most_groups = 1000;
+};
+
+/// No word, or group of words, can lose a bit without missing the goal on the search's samples, and all
+/// together have met it on fresh ones. Throws Unreachable, or an Error that names a node that overflows
+/// whatever its length.
+WordLengths choose_words(const Graph& graph, const Goal& goal, SearchOptions options = {});
 
 }  // namespace slicebank::dataflow

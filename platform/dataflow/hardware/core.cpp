@@ -2,11 +2,14 @@
 
 #include <span>
 
+#include "models/fpga/fabric/luts.hpp"
+#include "platform/dataflow/hardware/size.hpp"
+
 namespace slicebank::dataflow {
 
 Core::Core(const Graph& graph, const Netlist& netlist, Schedule schedule)
-    : datapath_(graph, netlist),
-      depth_(netlist.depth),
+    : netlist_(netlist),
+      datapath_(graph, netlist),
       schedule_(schedule),
       samples_(Packing::of_samples(netlist)),
       results_(Packing::of_results(netlist)),
@@ -15,9 +18,9 @@ Core::Core(const Graph& graph, const Netlist& netlist, Schedule schedule)
 
 stream::Core::Stretch Core::ahead() const {
     if (in_reset()) return {schedule_.reset_edges - edges_, 0};
-    const std::uint64_t samples_end = schedule_.reset_edges + schedule_.samples;
-    if (takes_sample()) return {samples_end - edges_, samples_.bytes()};
-    return {samples_end + depth_ + schedule_.idle_edges - edges_, 0};
+    if (takes_sample()) return {netlist_.interval == 1 ? samples_end() - edges_ : 1, samples_.bytes()};
+    if (edges_ < samples_end()) return {netlist_.interval - edges_since_sample(), 0};
+    return {samples_end() + netlist_.depth + schedule_.idle_edges - edges_, 0};
 }
 
 void Core::settle(stream::Bytes item) {
@@ -48,6 +51,7 @@ void Core::drive_waves(std::size_t edges, stream::Bytes items) {
 }
 
 void Core::run(std::size_t edges, stream::Bytes items, stream::Results& results) {
+    if (netlist_.has_feedback) return stream::Core::run(edges, items, results);
     if (!in_reset()) {
         drive_waves(edges, items);
         datapath_.run(std::vector<std::span<const Word>>(waves_.begin(), waves_.end()));
@@ -61,6 +65,13 @@ void Core::run(std::size_t edges, stream::Bytes items, stream::Results& results)
         }
     }
     edges_ += edges;
+}
+
+void Core::declare(const Scope& scope) const {
+    datapath_.declare(scope);
+    const Size size = size_of(netlist_);
+    scope.use(fpga::luts, size.luts + size.memory_luts);
+    if (size.memory_luts > 0) scope.use(fpga::memory_luts, size.memory_luts);
 }
 
 }  // namespace slicebank::dataflow

@@ -9,7 +9,7 @@
 
 namespace slicebank::dataflow {
 
-/// A datapath that takes a sample on each edge, and then drains with its inputs at rest.
+/// A datapath that takes a sample as often as it can, and then drains with its inputs at rest.
 class Core final : public stream::Core {
 public:
     struct Schedule {
@@ -29,7 +29,7 @@ public:
     stream::Bytes result() const override { return leaving_; }
     void tick() override;
     void run(std::size_t edges, stream::Bytes items, stream::Results& results) override;
-    void declare(const Scope& scope) const override { datapath_.declare(scope); }
+    void declare(const Scope& scope) const override;
 
     unsigned sample_bytes() const { return samples_.bytes(); }
     bool in_reset() const { return edges_ < schedule_.reset_edges; }
@@ -40,11 +40,16 @@ public:
     const Datapath& datapath() const { return datapath_; }
 
 private:
-    bool takes_sample() const { return !in_reset() && edges_ - schedule_.reset_edges < schedule_.samples; }
+    /// The first edge after the last sample's.
+    std::uint64_t samples_end() const {
+        return schedule_.reset_edges + netlist_.clocks_to_take(schedule_.samples);
+    }
+    std::uint64_t edges_since_sample() const { return (edges_ - schedule_.reset_edges) % netlist_.interval; }
+    bool takes_sample() const { return !in_reset() && edges_ < samples_end() && edges_since_sample() == 0; }
     void drive_waves(std::size_t edges, stream::Bytes items);
 
+    const Netlist& netlist_;
     Datapath datapath_;
-    std::uint64_t depth_;
     Schedule schedule_;
     Packing samples_;
     Packing results_;

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "models/fpga/arithmetic/operator.hpp"
-#include "models/fpga/fabric/shift_register.hpp"
-#include "platform/dataflow/hardware/netlist.hpp"
+#include "platform/dataflow/hardware/delay_line.hpp"
 
 namespace slicebank::dataflow {
 
@@ -24,7 +23,7 @@ public:
     void tick();
     Word output(std::size_t index) const { return read(netlist_.outputs[index]); }
 
-    /// Block form, with a wave for each input.
+    /// Block form, with a wave for each input. A netlist with feedback has none.
     void run(std::span<const std::span<const Word>> inputs);
 
     /// An output before each edge of the last block.
@@ -39,7 +38,8 @@ private:
     /// A constant has neither operator nor register.
     struct Unit {
         std::unique_ptr<fpga::Operator> op;
-        std::optional<fpga::ShiftRegister<Word>> line;
+        std::optional<DelayLine> line;
+        /// A constant's.
         Wave<Word> wave;
         Wide result = 0;
         bool holds_sample = false;
@@ -47,8 +47,8 @@ private:
     };
 
     Word read(const Wire& wire) const;
-    std::span<const Word> wave(const Wire& wire) const { return units_[wire.cell].wave.before(wire.tap); }
-    void run_cell(std::size_t index, fpga::Operator::OperandWaves operands);
+    std::span<const Word> wave(const Wire& wire) const;
+    void run_cell(std::size_t index, fpga::Operator::OperandWaves operands, std::span<const Word> valid);
 
     const Graph& graph_;
     const Netlist& netlist_;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "models/fpga/arithmetic/multiplier.hpp"
+#include "platform/dataflow/hardware/schedule.hpp"
 
 namespace slicebank::dataflow {
 namespace {
@@ -16,6 +17,7 @@ std::string operation_of(const Node& node, const Cell& cell) {
         case Op::delay:
         case Op::accumulate: return fmt::format("{} {}", name_of(node.op), node.number);
         case Op::multiply:
+            if (cell.op == Op::small_product) return "multiply, in LUTs";
             return fmt::format("multiply, {} DSP",
                                fpga::Multiplier::slices(cell.operands[0].format, cell.operands[1].format));
         default: return std::string(name_of(node.op));
@@ -52,7 +54,7 @@ std::string to_string(Format format) {
 std::string to_dot(const Graph& graph, const Netlist& netlist) {
     const auto ready = [&](NodeId id) { return netlist.cells[netlist.of_node[id].cell].ready; };
     const auto edge = [&](NodeId from, const std::string& to, unsigned stage) {
-        const unsigned delay = graph[from].op == Op::constant ? 0 : stage - ready(from);
+        const unsigned delay = graph[from].op == Op::constant ? 0 : stage - std::min(stage, ready(from));
         return fmt::format("  n{} -> {}{};\n", from, to,
                            delay > 0 ? fmt::format(" [label=\" +{}\"]", delay) : "");
     };
@@ -61,8 +63,11 @@ std::string to_dot(const Graph& graph, const Netlist& netlist) {
         "[fontname=Helvetica];\n";
     for (const NodeId id : graph.live()) {
         text += box_for(graph, netlist, id);
+        const Cell& cell = netlist.cells[netlist.of_node[id].cell];
         unsigned start = 0;
         for (const NodeId operand : graph[id].operands) start = std::max(start, ready(operand));
+        if (graph[id].loop != 0 && cell.node == id)
+            start = std::min(start, cell.ready - latency_of(cell) - 1);
         for (const NodeId operand : graph[id].operands) text += edge(operand, fmt::format("n{}", id), start);
     }
     for (std::size_t i = 0; const auto& [name, node] : graph.outputs()) {

@@ -1,4 +1,5 @@
-// The cells whose result takes no clock: adders, comparators, multiplexers and tables.
+// The cells whose result takes no clock: adders, comparators, multiplexers and tables. A product is
+// here for its value alone, unless it is a small one.
 #pragma once
 
 #include <algorithm>
@@ -29,6 +30,12 @@ auto with_logic(const Cell& cell, Use use) {
         case Op::maximum: return use([=](Wide a, Wide b, Wide /*c*/) { return std::max(x(a), y(b)); });
         case Op::absolute: return use([=](Wide a, Wide /*b*/, Wide /*c*/) { return x(std::abs(a)); });
         case Op::select: return use([=](Wide a, Wide b, Wide c) { return a != 0 ? y(b) : z(c); });
+        case Op::multiply:
+        case Op::small_product:
+            return use([cut = fpga::Shift(cell.format.fraction - cell.operands[0].format.fraction -
+                                          cell.operands[1].format.fraction)](Wide a, Wide b, Wide /*c*/) {
+                return cut(a * b);
+            });
         case Op::less:
         case Op::at_most:
             return use([=, equal = Wide{cell.op == Op::at_most ? 1 : 0}](Wide a, Wide b, Wide /*c*/) {

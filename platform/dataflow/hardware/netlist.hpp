@@ -1,7 +1,9 @@
 // A graph as hardware: cells with fixed-point formats, each at its stage of the pipeline.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "models/fpga/fabric/fixed_point.hpp"
@@ -17,6 +19,10 @@ using fpga::Word;
 using WordLengths = std::vector<unsigned>;
 
 WordLengths uniform_words(const Graph& graph, unsigned digits = Format::max_digits);
+
+/// `as_written` keeps every waiting word in flip-flops and every product on a slice, and gives each delayed
+/// value a gate and a line of its own. `compact` spends as little as it can.
+enum class Style { compact, as_written };
 
 /// The nearest word.
 Word to_word(double value, Format format);
@@ -43,6 +49,10 @@ struct Cell {
     /// A table's words, one for each 2^`step_bits` values of its operand.
     std::vector<Word> table = {};
     unsigned step_bits = 0;
+    /// An input's.
+    Range range = {};
+    /// Its register loads 0 in place of what belongs to no sample, so that delays can tap it.
+    bool is_gated = false;
 
     /// The node that it is, or is a part of.
     std::optional<NodeId> node = std::nullopt;
@@ -53,7 +63,7 @@ struct Cell {
 
 /// Cell 0, which is also the first input and output, is a bit that marks the stages that hold a sample.
 struct Netlist {
-    /// Operands come before their users.
+    /// Operands come before their users, but for those that are fed back.
     std::vector<Cell> cells;
     std::vector<std::size_t> inputs;
     std::vector<Wire> outputs;
@@ -61,9 +71,20 @@ struct Netlist {
     std::vector<Wire> of_node;
     /// Clocks from a sample's entry to its outputs.
     unsigned depth = 1;
+    /// Clocks from one sample to the next.
+    unsigned interval = 1;
+    bool has_feedback = false;
+    Style style = Style::as_written;
+
+    std::uint64_t clocks_to_take(std::uint64_t samples) const {
+        return samples == 0 ? 0 : (samples - 1) * interval + 1;
+    }
 };
 
 /// Gives each node a format from its range and word length, and each cell the earliest stage it can have.
-Netlist lower(const Graph& graph, const WordLengths& words);
+Netlist lower(const Graph& graph, const WordLengths& words, Style style = Style::as_written);
+
+/// Each live node that has names, with the first stage of a register that shows it.
+std::vector<std::pair<NodeId, Wire>> named_wires(const Graph& graph, const Netlist& netlist);
 
 }  // namespace slicebank::dataflow

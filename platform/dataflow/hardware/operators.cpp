@@ -24,6 +24,7 @@ public:
     }
 
     void declare(const Scope& /*scope*/) const override {}
+    void declare_activity(const Scope& /*scope*/) const override {}
 
 private:
     Function function_;
@@ -59,6 +60,11 @@ public:
     void declare(const Scope& scope) const override {
         sum_.declare(scope);
         taken_.declare(scope);
+    }
+
+    void declare_activity(const Scope& scope) const override {
+        sum_.count_toggles(scope);
+        taken_.count_toggles(scope);
     }
 
 private:

@@ -4,11 +4,12 @@
 
 #include "models/core/rounding.hpp"
 #include "models/fpga/arithmetic/multiplier.hpp"
+#include "platform/dataflow/hardware/synthesis.hpp"
 
 namespace slicebank::dataflow {
 namespace {
 
-std::uint64_t luts_of(const Cell& cell) {
+std::uint64_t luts_as_written(const Cell& cell) {
     constexpr std::uint64_t bits_in_lut = 64;
     const std::uint64_t bits = cell.format.bits();
     const std::uint64_t digits = cell.format.digits;
@@ -44,10 +45,16 @@ Size size_of(const Netlist& netlist) {
         size.widest_word = std::max(size.widest_word, cell.format.bits());
         if (cell.operands.empty()) continue;
         ++size.operators;
-        size.luts += luts_of(cell);
+        size.luts += luts_as_written(cell);
         if (cell.op == Op::multiply)
             size.dsp_slices += fpga::Multiplier::slices(cell.operands[0].format, cell.operands[1].format);
     }
+    if (netlist.style == Style::as_written) return size;
+    const Footprint footprint = footprint_of(netlist);
+    size.luts = footprint.logic_luts;
+    size.memory_luts = footprint.memory_luts;
+    size.ram_blocks = footprint.ram_blocks;
+    size.register_bits = footprint.line_flip_flops + footprint.operator_flip_flops;
     return size;
 }
 

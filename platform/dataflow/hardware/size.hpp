@@ -8,10 +8,12 @@ namespace slicebank::dataflow {
 
 /// What a netlist takes, known without building it.
 struct Size {
-    /// An estimate for six-input LUTs, by the rules in docs/dataflow.md.
+    /// Estimates of six-input LUTs for logic, and of those that are shift registers. See docs/verilog-out.md.
     std::uint64_t luts = 0;
+    std::uint64_t memory_luts = 0;
+    std::uint64_t ram_blocks = 0;
     std::uint64_t dsp_slices = 0;
-    /// In the cells' registers and delay lines, without those inside operators.
+    /// Flip-flops. As written, those inside operators are left out.
     std::uint64_t register_bits = 0;
     std::uint64_t operators = 0;
     unsigned widest_word = 0;

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 
 #include "platform/dataflow/language/builtins.hpp"
+#include "platform/dataflow/language/feedback.hpp"
+#include "platform/dataflow/language/loops.hpp"
 #include "platform/dataflow/language/syntax.hpp"
 
 namespace slicebank::dataflow {
@@ -32,6 +34,11 @@ public:
             if (definition.kind == Definition::Kind::input) value_of(definition.name);
         }
         for (const Definition& definition : program_.definitions) value_of(definition.name);
+        for (const auto& entry : feedbacks_) {
+            const Term& argument = definitions_.at(entry.first.first)->name;
+            at(argument, [&] { feed(entry.second, values_.at(argument.text)); });
+        }
+        bound_loops(graph_);
         std::set<std::string> listed;
         for (const Term& name : program_.outputs.empty() ? unused_equations() : program_.outputs) {
             const Expr value = value_of(name);
@@ -72,7 +79,9 @@ private:
 
     Error undefined(const Term& name) const {
         std::vector<std::string> known;
-        for (const auto& [defined, ignored] : definitions_) known.push_back(defined);
+        for (const auto& [defined, definition] : definitions_) {
+            if (definition->kind != Definition::Kind::fed_back) known.push_back(defined);
+        }
         const auto meant = likely_meant(name.text, known);
         return error_at(
             file_, name.place,
@@ -82,17 +91,16 @@ private:
                 name.text));
     }
 
-    void refuse_cycle(const Term& name, const Definition* definition) const {
+    void refuse_cycle(const Term& name, const Definition* definition) {
+        if (begun_.insert(definition).second) return;
         std::vector<std::string_view> cycle;
         for (auto open = std::ranges::find(open_, definition, &Open::definition); open != open_.end(); ++open)
             cycle.emplace_back(open->definition->name.text);
-        if (cycle.empty()) return;
         throw error_at(
             file_, name.place,
-            fmt::format(
-                "the equations form a cycle, {} -> {}; a pipeline has no feedback, so define one of them "
-                "without the others, or use accumulate() for a running sum.",
-                fmt::join(cycle, " -> "), name.text));
+            fmt::format("the equations form a cycle, {} -> {}; feedback has to go through a delay, so write "
+                        "delay({}, 1), or define one of them without the others.",
+                        fmt::join(cycle, " -> "), name.text, name.text));
     }
 
     Expr value_of(const Term& name) {
@@ -131,12 +139,13 @@ private:
 
     void apply(const Term& term) {
         if (term.kind == Term::Kind::name) {
-            used_.insert(term.text);
+            // What only feeds itself back is still an output.
+            if (open_.back().definition->kind != Definition::Kind::fed_back) used_.insert(term.text);
             return look_up(term);
         }
-        const Expr value = term.kind == Term::Kind::call
-                               ? call(term, std::span(operands_).last(term.arguments))
-                               : Expr(term.number);
+        const Expr value = term.kind == Term::Kind::number
+                               ? Expr(term.number)
+                               : call(term, std::span(operands_).last(term.arguments));
         operands_.resize(operands_.size() - term.arguments);
         operands_.push_back(value);
     }
@@ -145,7 +154,8 @@ private:
         const Expr value = values_[definition.name.text] = define(definition);
         operands_.push_back(value);
         const auto is_from_input = [&](const Term& term) {
-            return term.kind == Term::Kind::name && from_inputs_.contains(term.text);
+            return term.kind == Term::Kind::feedback ||
+                   (term.kind == Term::Kind::name && from_inputs_.contains(term.text));
         };
         if (definition.kind == Definition::Kind::input ||
             std::ranges::any_of(definition.formula, is_from_input))
@@ -156,6 +166,7 @@ private:
         const Term& name = definition.name;
         const Expr last = pop();
         if (definition.kind == Definition::Kind::equation) return named(name.text, last);
+        if (definition.kind == Definition::Kind::fed_back) return last;
         const Expr first = definition.kind == Definition::Kind::input ? pop() : last;
         if (!first.number() || !last.number()) {
             throw error_at(file_, name.place,
@@ -167,10 +178,20 @@ private:
         return at(name, [&] { return input(graph_, name.text, {*first.number(), *last.number()}); });
     }
 
+    Expr delay_in_loop(const std::string& argument, Expr samples) {
+        if (!samples.number()) throw Error("the number of samples must be a constant.");
+        const std::pair key{argument, *samples.number()};
+        if (!feedbacks_.contains(key)) feedbacks_.emplace(key, feedback(graph_, key.second));
+        return feedbacks_.at(key);
+    }
+
     /// Gives its place to the nodes that it adds, and to the one that it makes a promise about.
     Expr call(const Term& term, std::span<const Expr> arguments) {
         const NodeId first_new = graph_.nodes().size();
-        const Expr value = at(term, [&] { return call_builtin(term.text, arguments); });
+        const Expr value = at(term, [&] {
+            return term.kind == Term::Kind::feedback ? delay_in_loop(term.text, arguments[0])
+                                                     : call_builtin(term.text, arguments);
+        });
         const std::string place = fmt::format("{}:{}:{}", file_, term.place.line, term.place.column);
         for (NodeId id = first_new; id < graph_.nodes().size(); ++id) graph_.locate(id, place);
         if (term.text == "within" && !value.number()) graph_.locate(value.node_in(graph_), place);
@@ -185,6 +206,9 @@ private:
     std::set<std::string> used_;
     /// The names whose formulas lead to an input, even if they fold to a number.
     std::set<std::string> from_inputs_;
+    /// By the definition that each takes, and its samples.
+    std::map<std::pair<std::string, double>, Expr> feedbacks_;
+    std::set<const Definition*> begun_;
     /// The definitions that are under way.
     std::vector<Open> open_;
     std::vector<Expr> operands_;
@@ -193,7 +217,8 @@ private:
 }  // namespace
 
 void read_equations(Graph& graph, std::string_view text, std::string_view file) {
-    const Program program = parse(text, file);
+    Program program = parse(text, file);
+    open_loops(program);
     Elaboration(graph, program, file).run();
 }
 

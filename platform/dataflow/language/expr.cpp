@@ -28,12 +28,20 @@ Expr record(Node node, std::initializer_list<Expr> operands) {
     return {*graph, graph->add(std::move(node))};
 }
 
-Expr over_samples(Op op, Expr a, double samples) {
+void require_changing(Op op, Expr a) {
     if (a.number()) throw Error(fmt::format("{} needs a value that changes, not a constant.", name_of(op)));
-    if (samples < 1 || samples > Graph::max_samples || samples != std::floor(samples)) {
-        throw Error(fmt::format("{} takes a whole number of samples from 1 to {}, not {}.", name_of(op),
-                                Graph::max_samples, samples));
-    }
+}
+
+void require_samples(Op op, double samples) {
+    const std::size_t most = op == Op::delay ? Graph::max_delay : Graph::max_samples;
+    if (samples >= 1 && samples <= static_cast<double>(most) && samples == std::floor(samples)) return;
+    throw Error(
+        fmt::format("{} takes a whole number of samples from 1 to {}, not {}.", name_of(op), most, samples));
+}
+
+Expr over_samples(Op op, Expr a, double samples) {
+    require_changing(op, a);
+    require_samples(op, samples);
     return record({.op = op, .number = samples}, {a});
 }
 
@@ -130,6 +138,16 @@ Expr sqrt(Expr a) {
 
 Expr delay(Expr a, double samples) {
     return over_samples(Op::delay, a, samples);
+}
+
+Expr feedback(Graph& graph, double samples) {
+    require_samples(Op::delay, samples);
+    return {graph, graph.add_feedback(samples)};
+}
+
+void feed(Expr delayed, Expr a) {
+    require_changing(Op::delay, a);
+    a.graph()->connect(delayed.node_in(*a.graph()), a.node_in(*a.graph()));
 }
 
 Expr accumulate(Expr a, double samples) {

@@ -55,6 +55,10 @@ Expr sqrt(Expr a);
 /// The value of so many samples ago, and 0 before the first.
 Expr delay(Expr a, double samples);
 
+/// A delay of a value that is yet to be made, and that `feed` then gives it. See `bound_loops`.
+Expr feedback(Graph& graph, double samples);
+void feed(Expr delayed, Expr a);
+
 /// The running sum, which starts afresh after so many samples.
 Expr accumulate(Expr a, double samples);
 

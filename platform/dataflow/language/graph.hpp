@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,7 +25,7 @@ struct Range {
 std::string to_string(Range range);
 
 /// What a node of a graph does, or a cell of a netlist. A netlist has no cells for shifts and delays, which
-/// are wiring, and only a netlist has `low_bits`.
+/// are wiring, and only a netlist has `low_bits` and `small_product`, which takes no slice.
 enum class Op {
     input,
     constant,
@@ -43,7 +44,8 @@ enum class Op {
     delay,
     accumulate,
     table,
-    low_bits
+    low_bits,
+    small_product
 };
 
 std::string_view name_of(Op op);
@@ -69,6 +71,11 @@ struct Node {
     std::vector<std::string> names = {};
     /// Where a file has it, as "FILE:LINE:COLUMN".
     std::string place = {};
+    std::optional<Range> promise = std::nullopt;
+    /// It hangs on feedback, so that only `bound_loops` can tell its range.
+    bool awaits_range = false;
+    /// The same for all nodes of a loop, and 0 outside loops.
+    std::size_t loop = 0;
 
     bool compares() const { return op == Op::less || op == Op::at_most; }
 };
@@ -78,12 +85,15 @@ struct Port {
     NodeId node;
 };
 
-/// Operands come before their users. Build one with Expr, which folds constants.
+/// Operands come before their users, but for those of feedback. Build one with Expr, which folds constants.
 class Graph {
 public:
-    static constexpr std::size_t max_nodes = 1000;
+    static constexpr std::size_t max_nodes = 10'000;
     static constexpr double max_magnitude = 1e30;
+    /// Of a running sum, and of a delay.
     static constexpr std::size_t max_samples = 1024;
+    static constexpr std::size_t max_delay = 32'768;
+    static constexpr std::size_t max_total_delay = 4'000'000;
 
     Graph() = default;
     Graph(const Graph&) = delete;  // expressions point at it
@@ -95,6 +105,18 @@ public:
     /// Returns the node that already computes the same, if there is one. Throws an Error if the operands'
     /// ranges leave the operation undefined, or the graph is past its limits.
     NodeId add(Node node);
+
+    /// A delay whose operand comes later, by `connect`. When all are connected, call `bound_loops`.
+    NodeId add_feedback(double samples);
+    void connect(NodeId delay, NodeId operand) { nodes_[delay].operands = {operand}; }
+    bool feeds_back(NodeId node) const {
+        return nodes_[node].op == Op::delay && nodes_[node].operands[0] >= node;
+    }
+    bool has_feedback() const;
+
+    /// Throws an Error for a range past the limits.
+    void set_range(NodeId node, Range range);
+    void place_in_loop(NodeId node, std::size_t loop) { nodes_[node].loop = loop; }
 
     void name(NodeId node, std::string name);
     void locate(NodeId node, std::string place) { nodes_[node].place = std::move(place); }
@@ -108,12 +130,13 @@ public:
     const std::vector<Port>& inputs() const { return inputs_; }
     const std::vector<Port>& outputs() const { return outputs_; }
 
-    /// Those of `roots` and all that they depend on, operands first.
+    /// Those of `roots` and all that they depend on, in the order of the nodes.
     std::vector<NodeId> needed_for(std::span<const NodeId> roots) const;
     /// The inputs, and the nodes that an output depends on.
     std::vector<NodeId> live() const;
 
-    /// The most samples that nodes of the operations `holding` keep, along any one path.
+    /// The most samples that nodes of the operations `holding` keep, along any one path that does not go
+    /// round a loop.
     std::size_t longest_memory(std::initializer_list<Op> holding) const;
     /// Its first name, or else one such as "multiply12".
     std::string label(NodeId node) const;
@@ -125,6 +148,7 @@ private:
     NodeId append(Node node);
 
     std::vector<Node> nodes_;
+    std::size_t total_delay_ = 0;
     std::vector<Port> inputs_;
     std::vector<Port> outputs_;
     std::map<std::tuple<Op, std::vector<NodeId>, double, const Function*>, NodeId> known_;

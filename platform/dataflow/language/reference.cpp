@@ -35,6 +35,7 @@ Reference::Reference(const Graph& graph, std::vector<double> tie_bands)
       histories_(values_.size()) {
     for (const NodeId id : live_) {
         if (graph[id].op == Op::delay) histories_[id].resize(static_cast<std::size_t>(graph[id].number));
+        if (graph.feeds_back(id)) feedbacks_.push_back(id);
     }
 }
 
@@ -42,6 +43,8 @@ std::span<const double> Reference::step(std::span<const double> inputs) {
     for (std::size_t i = 0; i < inputs.size(); ++i) values_[graph_.inputs()[i].node] = inputs[i];
     tie_.reset();
     for (const NodeId id : live_) values_[id] = next_value(id);
+    for (const NodeId id : feedbacks_)
+        histories_[id][sample_ % histories_[id].size()] = values_[graph_[id].operands[0]];
     ++sample_;
     return values_;
 }

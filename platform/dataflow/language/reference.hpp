@@ -33,6 +33,8 @@ private:
     std::vector<double> tie_bands_;
     std::optional<NodeId> tie_;
     std::vector<NodeId> live_;
+    /// Delays that get their operand only when the sample is done.
+    std::vector<NodeId> feedbacks_;
     std::vector<double> values_;
     /// A ring for each delay.
     std::vector<std::vector<double>> histories_;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_nesting = 100;
 constexpr std::size_t max_name_length = 64;
-constexpr std::size_t max_definitions = 2000;
+constexpr std::size_t max_definitions = 10'000;
 /// Each name of an `input` line gets a copy of the range, so the file's size is no bound on these.
 constexpr std::size_t max_terms = 100'000;
 

@@ -21,7 +21,8 @@ Error error_at(std::string_view file, Place place, std::string_view cause);
 
 /// One step of a formula in postfix order. Operators are calls, under their symbols.
 struct Term {
-    enum class Kind { number, name, call };
+    /// Only `open_loops` makes a `feedback`. Its one argument is the samples of the delay.
+    enum class Kind { number, name, call, feedback };
 
     Kind kind;
     Place place;
@@ -33,7 +34,7 @@ struct Term {
 using Formula = std::vector<Term>;
 
 struct Definition {
-    enum class Kind { input, constant, equation };
+    enum class Kind { input, constant, equation, fed_back };
 
     Kind kind;
     Term name;

@@ -11,6 +11,8 @@
 #include "platform/dataflow/hardware/core.hpp"
 #include "platform/dataflow/hardware/drawing.hpp"
 #include "platform/dataflow/hardware/size.hpp"
+#include "platform/dataflow/verilog/bench.hpp"
+#include "platform/dataflow/verilog/module.hpp"
 #include "platform/devices/fpga.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/run/fpga/in_form.hpp"
@@ -22,12 +24,18 @@
 namespace slicebank::dataflow {
 namespace {
 
+constexpr const char* graph_file = "graph.dot";
+constexpr const char* power_file = "power.svg";
+constexpr const char* verilog_file = "datapath.v";
+constexpr const char* bench_file = "datapath_tb.v";
+constexpr const char* stimulus_file = "datapath_stimulus.csv";
+
 constexpr std::uint64_t reset_cycles = 32;
 /// The last result leaves on the first of them.
 constexpr std::uint64_t idle_cycles = 64;
 
 /// The windows are short where power changes, and few however long the pipeline stays full.
-std::vector<PowerTrace::PlannedWindow> plan_windows(std::uint64_t samples, std::uint64_t depth) {
+std::vector<PowerTrace::PlannedWindow> plan_windows(std::uint64_t taking, std::uint64_t depth) {
     constexpr std::uint64_t short_cycles = 16;
     constexpr std::uint64_t most_in_phase = 64;
     std::vector<PowerTrace::PlannedWindow> windows;
@@ -37,8 +45,8 @@ std::vector<PowerTrace::PlannedWindow> plan_windows(std::uint64_t samples, std::
             windows.push_back({phase, cycles * (i + 1) / count - cycles * i / count, phase != "reset"});
     };
     add("reset", reset_cycles);
-    add("filling", std::min(samples, depth));
-    add("full", samples - std::min(samples, depth));
+    add("filling", std::min(taking, depth));
+    add("full", taking - std::min(taking, depth));
     add("draining", depth - 1);
     add("idle", idle_cycles);
     return windows;
@@ -54,6 +62,7 @@ void declare_direct(const Scope& scope, const Core& core, const std::uint64_t& m
 void describe_design(Report& report, const Netlist& netlist) {
     const Size size = size_of(netlist);
     report.results.insert(report.results.end(), {{"depth", std::int64_t{netlist.depth}, "stages"},
+                                                 {"clocks_per_sample", std::int64_t{netlist.interval}},
                                                  {"operators", static_cast<std::int64_t>(size.operators)},
                                                  {"widest_word", std::int64_t{size.widest_word}, "bits"},
                                                  {"estimated_luts", static_cast<std::int64_t>(size.luts)}});
@@ -103,11 +112,12 @@ void feed_directly(const Job& job, const std::string& scope, const Graph& graph,
         on_host.pause();
         return samples;
     });
+    const std::uint64_t taking = netlist.clocks_to_take(stream.samples);
     Counts at_work;
     Simulation simulation(testbench, fpga_device::clock_mhz(job.device), job.stepping, design);
-    simulation.set_up(job, {.rough_cycles = reset_cycles + stream.samples + netlist.depth - 1 + idle_cycles,
+    simulation.set_up(job, {.rough_cycles = reset_cycles + taking + netlist.depth - 1 + idle_cycles,
                             .energy = fpga_device::energy,
-                            .power_windows = plan_windows(stream.samples, netlist.depth),
+                            .power_windows = plan_windows(taking, netlist.depth),
                             .on_power_window = [&](const Report::PowerWindow& window, const Counts& counts) {
                                 milliwatts = static_cast<std::uint64_t>(std::llround(1000 * window.watts));
                                 if (window.phase != "idle") at_work = counts;
@@ -142,7 +152,7 @@ void feed_from_ddr(Job& job, const std::string& scope, const Graph& graph, const
 
     Host host(netlist, stream);
     const stream::Task task{scope, host.send(stream.samples), 1, output_bytes,
-                            stream.samples + netlist.depth};
+                            netlist.clocks_to_take(stream.samples) + netlist.depth};
     host.receive(stream::run_on_fpga(job, core, task, outcome.report));
     describe_design(outcome.report, netlist);
     note_overflows(outcome.report, graph, core.datapath());
@@ -154,20 +164,46 @@ void feed_from_ddr(Job& job, const std::string& scope, const Graph& graph, const
 
 }  // namespace
 
-void run_on_fpga(Job& job, const std::string& scope, const Graph& graph, const WordLengths& words,
+Parameter style_parameter(Style by_default) {
+    return {"style", "",
+            "compact puts waiting words in LUTs and RAM, and logic on flags in LUTs; as_written keeps all in "
+            "flip-flops and slices, and sums in their order",
+            Parameter::Choice{{"compact", "as_written"}},
+            by_default == Style::compact ? "compact" : "as_written"};
+}
+
+Style style_of(const Job& job, const Parameter& parameter) {
+    return job.settings.get<std::string>(parameter) == "compact" ? Style::compact : Style::as_written;
+}
+
+std::vector<std::string> with_design_files(std::vector<std::string> own) {
+    own.insert(own.end(), {graph_file, power_file, verilog_file, bench_file, stimulus_file});
+    return own;
+}
+
+void run_on_fpga(Job& job, const std::string& scope, const Graph& graph, const Netlist& netlist,
                  const Stream& stream, Outcome& outcome) {
-    const Netlist netlist = lower(graph, words);
+    Bench bench(graph, netlist);
+    const Stream recorded{stream.samples, stream.source,
+                          [&](std::span<const double> inputs, std::span<const double> outputs) {
+                              bench.take(inputs, outputs);
+                              stream.sink(inputs, outputs);
+                          }};
     if (stream::is_fed_from_ddr(job)) {
-        feed_from_ddr(job, scope, graph, netlist, stream, outcome);
+        feed_from_ddr(job, scope, graph, netlist, job.wants_files ? recorded : stream, outcome);
     } else {
-        feed_directly(job, scope, graph, netlist, stream, outcome);
+        feed_directly(job, scope, graph, netlist, job.wants_files ? recorded : stream, outcome);
     }
-    if (job.wants_files) outcome.files.push_back({graph_file, to_dot(graph, netlist)});
+    if (!job.wants_files) return;
+    outcome.files.push_back({graph_file, to_dot(graph, netlist)});
+    outcome.files.push_back({verilog_file, to_verilog(graph, netlist)});
+    outcome.files.push_back({bench_file, bench.verilog()});
+    outcome.files.push_back({stimulus_file, bench.stimulus()});
 }
 
 Workload::Results design_results() {
-    return {{"depth", "operators", "widest_word", "estimated_luts", "power_reset", "power_filling",
-             "power_full", "power_draining", "power_idle"},
+    return {{"depth", "clocks_per_sample", "operators", "widest_word", "estimated_luts", "power_reset",
+             "power_filling", "power_full", "power_draining", "power_idle"},
             DeviceKind::fpga};
 }
 

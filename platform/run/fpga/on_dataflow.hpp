@@ -6,13 +6,16 @@
 
 namespace slicebank::dataflow {
 
-constexpr const char* graph_file = "graph.dot";
-constexpr const char* power_file = "power.svg";
+Parameter style_parameter(Style by_default);
+Style style_of(const Job& job, const Parameter& parameter);
+
+/// A workload's own files, and then the drawing, the power chart and the Verilog of its pipeline.
+std::vector<std::string> with_design_files(std::vector<std::string> own);
 
 /// Simulates the stream through the graph's pipeline, whose signals are under `scope`. Fills in the report's
-/// cycles, counters, resources and power, adds the design's results, and makes the two files above. Fed from
+/// cycles, counters, resources and power, adds the design's results, and makes its files. Fed from
 /// a Zynq's DDR, its power has one phase.
-void run_on_fpga(Job& job, const std::string& scope, const Graph& graph, const WordLengths& words,
+void run_on_fpga(Job& job, const std::string& scope, const Graph& graph, const Netlist& netlist,
                  const Stream& stream, Outcome& outcome);
 
 /// The names of the design's results.

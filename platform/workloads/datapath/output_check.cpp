@@ -11,10 +11,11 @@
 
 namespace slicebank::datapath {
 
-OutputCheck::OutputCheck(const dataflow::Graph& graph, double allowed)
+OutputCheck::OutputCheck(const dataflow::Graph& graph, double allowed, bool are_own_samples)
     : graph_(graph),
       reference_(graph, ties_of(graph).bands),
       allowed_(allowed),
+      are_own_samples_(are_own_samples),
       warm_up_(static_cast<std::int64_t>(warm_up(graph))) {}
 
 void OutputCheck::take(std::span<const double> inputs, std::span<const double> outputs) {
@@ -61,7 +62,7 @@ void OutputCheck::account(Report& report, unsigned spare_bits, std::optional<dou
     for (const auto& [comparison, count] : ties_) ties += count;
     if (first_miss_) {
         report.mismatch = fmt::format("{}; {}", *first_miss_, remedy(spare_bits, sure_of));
-    } else if (static_cast<double>(ties) > most_ties) {
+    } else if (static_cast<double>(ties) > most_ties && !are_own_samples_) {
         const auto worst =
             std::ranges::max_element(ties_, {}, [](const auto& entry) { return entry.second; });
         report.mismatch = fmt::format(

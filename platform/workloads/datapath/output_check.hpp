@@ -12,7 +12,8 @@ namespace slicebank::datapath {
 /// Holds each sample's outputs against the Reference.
 class OutputCheck {
 public:
-    OutputCheck(const dataflow::Graph& graph, double allowed);
+    /// A user's own samples may well sit on a threshold, so that their ties are no fault of the design.
+    OutputCheck(const dataflow::Graph& graph, double allowed, bool are_own_samples = false);
 
     void take(std::span<const double> inputs, std::span<const double> outputs);
 
@@ -27,6 +28,7 @@ private:
     const dataflow::Graph& graph_;
     dataflow::Reference reference_;
     double allowed_;
+    bool are_own_samples_;
     std::int64_t warm_up_;
     std::int64_t samples_ = 0;
     std::int64_t unchecked_ = 0;

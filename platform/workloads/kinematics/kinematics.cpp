@@ -31,6 +31,7 @@ const Parameter points{"points", "", "targets to draw from the reachable shell, 
 const Parameter seed{"seed", "", "of those targets", Parameter::Integer{0, 1'000'000'000}, std::int64_t{1}};
 const Parameter margin{"margin", "", "the word search aims at errors this many times below the tolerance",
                        Parameter::Real{0.01, 1000}, 1.0};
+const Parameter style = dataflow::style_parameter(dataflow::Style::as_written);
 const Parameter threads{"threads", "", "that share the targets; one for each core if not set",
                         Parameter::Integer{1, 256}};
 
@@ -49,6 +50,7 @@ struct Task {
 void solve_on_fpga(Job& job, Task& task, Outcome& outcome) {
     dataflow::Graph graph;
     build_graph(graph, task.arm);
+    const dataflow::Style built = dataflow::style_of(job, style);
     show_step("choosing word lengths");
     dataflow::WordLengths words = uniform_words(graph);
     try {
@@ -56,7 +58,7 @@ void solve_on_fpga(Job& job, Task& task, Outcome& outcome) {
         goal.error = [error = goal.error, factor = job.settings.get<double>(margin)](const auto& sample) {
             return factor * error(sample);
         };
-        words = choose_words(graph, goal);
+        words = choose_words(graph, goal, {built});
     } catch (const dataflow::Unreachable&) {
         outcome.report.notes.emplace_back(
             "For this arm the search found no margin, so every word has its full length.");
@@ -65,7 +67,7 @@ void solve_on_fpga(Job& job, Task& task, Outcome& outcome) {
                                    [&](std::span<const double> in, std::span<const double> out) {
                                        task.check.take({in[0], in[1], in[2]}, pose_from(out));
                                    }};
-    dataflow::run_on_fpga(job, name, graph, words, samples, outcome);
+    dataflow::run_on_fpga(job, name, graph, lower(graph, words, built), samples, outcome);
 }
 
 /// Hands `solve` at most `most` targets at a time, so that memory does not grow with their number.
@@ -167,8 +169,9 @@ Workload workload() {
                                                {&points},
                                                {&seed},
                                                {&margin, DeviceKind::fpga},
+                                               {&style, DeviceKind::fpga},
                                                {&threads, DeviceKind::host}}),
-            .file_names = {joints_file, raw_joints_file, dataflow::graph_file, dataflow::power_file},
+            .file_names = dataflow::with_design_files({joints_file, raw_joints_file}),
             .run = run,
             .show_design = show_design,
             .check_input = read_targets,

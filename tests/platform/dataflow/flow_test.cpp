@@ -6,18 +6,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "models/fpga/dsp48e1/dsp48e1.hpp"
-#include "models/stream/testbench.hpp"
 #include "platform/dataflow/analysis/evaluator.hpp"
 #include "platform/dataflow/analysis/ties.hpp"
 #include "platform/dataflow/analysis/word_search.hpp"
-#include "platform/dataflow/hardware/core.hpp"
-#include "platform/dataflow/hardware/host.hpp"
 #include "platform/dataflow/hardware/size.hpp"
-#include "platform/dataflow/language/equations.hpp"
 #include "platform/dataflow/language/reference.hpp"
 #include "platform/workloads/datapath/output_check.hpp"
-#include "tests/support/failure.hpp"
+#include "tests/platform/dataflow/rig.hpp"
 
 namespace slicebank::dataflow {
 namespace {
@@ -36,56 +31,10 @@ output same = x
 output fixed = 1.5
 )";
 
-struct Equations : Graph {
-    explicit Equations(const std::string& text) { read_equations(*this, text, "f"); }
-
-    std::size_t count(Op op) const {
-        return static_cast<std::size_t>(
-            std::ranges::count(live(), op, [&](NodeId id) { return (*this)[id].op; }));
-    }
-};
-
-std::string refusal(const std::string& text) {
-    return test::failure_of([&] { const Equations equations(text); });
-}
-
 double value_at(const std::string& formula, double x) {
     const Equations graph(fmt::format("input x in [1, 9]\noutput y = {}", formula));
     Reference reference(graph);
     return reference.step(std::array{x})[graph.outputs()[0].node];
-}
-
-struct Simulation {
-    std::vector<double> inputs;
-    std::vector<double> outputs;
-    Counts counts;
-    std::uint64_t clocks;
-};
-
-/// In blocks of up to `block` cycles, with single ticks between them; 0 only ticks.
-Simulation simulate(const Graph& graph, const Netlist& netlist, std::uint64_t samples, std::uint64_t block) {
-    Simulation done{};
-    Host host(netlist, {samples, uniform_samples(graph, 7), [&](auto inputs, auto outputs) {
-                            done.inputs.insert(done.inputs.end(), inputs.begin(), inputs.end());
-                            done.outputs.insert(done.outputs.end(), outputs.begin(), outputs.end());
-                        }});
-    Core core(graph, netlist, {samples, 32, 63});
-    stream::Testbench bench(core, host.send(Core::most_block_edges), [&](stream::Bytes results) {
-        host.receive(results);
-        return host.send(Core::most_block_edges);
-    });
-    Design design;
-    core.declare(design.scope("top"));
-    while (bench.cycles_ahead() > 0) {
-        bench.settle();
-        bench.tick();
-        if (const std::uint64_t cycles = std::min(block, bench.cycles_ahead()); cycles > 0) bench.run(cycles);
-    }
-    EXPECT_EQ(size_of(netlist).dsp_slices,
-              design.resources().contains(fpga::dsp_slices) ? design.resources().at(fpga::dsp_slices) : 0);
-    done.counts = design.counts();
-    done.clocks = core.clocks_taken();
-    return done;
 }
 
 double worst_error(const Graph& graph, const WordLengths& words, std::uint64_t samples) {
@@ -173,8 +122,8 @@ TEST(Notation, NamesEachFaultWithItsPlace) {
     EXPECT_THAT(refusal("output y = 2"), HasSubstr("f has no input"));
 
     std::string sum = "input x in [0, 1]\ny = x";
-    for (int i = 0; i < 2000; ++i) sum += " + x";
-    EXPECT_THAT(refusal(sum), HasSubstr("limit of 1000 operations"));
+    for (int i = 0; i < 20'000; ++i) sum += " + x";
+    EXPECT_THAT(refusal(sum), HasSubstr("limit of 10000 operations"));
 }
 
 TEST(Graphs, FoldConstantsAndShareTerms) {
