@@ -132,7 +132,9 @@ void Circuit::declare(const Scope& scope) {
     for (std::size_t cell = 0; cell < kinds_.size(); ++cell) {
         if (kinds_[cell] == Kind::block) simulator.declare(cell, scope_of(scope, cell));
     }
-    if (wants_probes_) declare_wires(scope);
+    if (!wants_probes_) return;
+    declare_wires(scope);
+    if (probe_names_.empty()) throw Error(fmt::format("{} has no signal to show in a waveform.", gates.top));
 }
 
 // A probe holds 64 bits, so a wider wire is shown in pieces such as data_127_64. The waveform has a clock

@@ -40,8 +40,8 @@ const Parameter reset{"reset", "", "inputs that reset the design; found if not s
 
 const Parameter data{"data", "", "what the DDR holds, a file for each input stream; noise if not set",
                      Text{"a list of files or images"}};
-const Parameter data_address{"data_address", "", "where that starts in the DDR",
-                             Integer{0, std::int64_t{1} << 40}, std::int64_t{0}};
+const Parameter data_address{"data_address", "", "where that starts in the DDR; 0 if not set",
+                             Integer{0, std::int64_t{1} << 40}};
 const Parameter packet_bytes{"packet_bytes", "bytes", "of an input stream, from one TLAST to the next",
                              Integer{1, 1'000'000'000}};
 const Parameter quiet_cycles{"quiet_cycles", "",

@@ -36,11 +36,16 @@ MasterLink::MasterLink(const Connector& pins, std::string its_prefix)
       bid_(pins.input(prefix, "bid")),
       bresp_(pins.input(prefix, "bresp")) {}
 
-// Once closed, an address passes only for data that has gone ahead, and data only for an address.
+// Once closed, only what an open burst needs may pass: its address or data, or for a design that copies and
+// has come to a stop, a burst the other way.
 void MasterLink::to_design(const axi::Bus& bus, bool is_open) {
-    ar_.may_pass = is_open || ar_.is_held;
-    aw_.may_pass = is_open || aw_.is_held || (writes_.empty() && (!beats_.empty() || w_is_held_));
-    w_may_pass_ = is_open || w_is_held_ || !writes_.empty();
+    constexpr std::uint64_t stop_cycles = 16;
+    const bool needs_write = still_cycles_ >= stop_cycles && bus.r.valid;
+    const bool needs_read = still_cycles_ >= stop_cycles && open_reads_ == 0 && !writes_.empty();
+    ar_.may_pass = is_open || needs_read || ar_.is_held;
+    aw_.may_pass =
+        is_open || needs_write || aw_.is_held || (writes_.empty() && (!beats_.empty() || w_is_held_));
+    w_may_pass_ = is_open || needs_write || w_is_held_ || !writes_.empty();
     ar_.ready.set(bus.ar.ready && ar_.may_pass ? 1 : 0);
     aw_.ready.set(bus.aw.ready && aw_.may_pass ? 1 : 0);
     wready_.set(bus.w.ready && w_may_pass_ ? 1 : 0);
@@ -107,7 +112,9 @@ bool MasterLink::tick(const axi::Bus& bus) {
     if (bus.b.fires()) --open_writes_;
     if (bus.r.fires() && bus.r.payload.resp != axi::Response::okay) ++errors;
     if (bus.b.fires() && bus.b.payload.resp != axi::Response::okay) ++errors;
-    return bus.ar.fires() || bus.r.fires() || bus.aw.fires() || bus.w.fires() || bus.b.fires();
+    const bool moves = bus.ar.fires() || bus.r.fires() || bus.aw.fires() || bus.w.fires() || bus.b.fires();
+    still_cycles_ = moves ? 0 : still_cycles_ + 1;
+    return moves;
 }
 
 bool MasterLink::is_done() const {

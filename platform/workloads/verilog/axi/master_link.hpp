@@ -51,6 +51,7 @@ private:
     BusPin bvalid_, bready_, bid_, bresp_;
     bool w_is_held_ = false;
     bool w_may_pass_ = false;
+    std::uint64_t still_cycles_ = 0;
     std::uint64_t open_reads_ = 0;
     std::uint64_t open_writes_ = 0;
     /// Addresses and beats that have yet to meet.

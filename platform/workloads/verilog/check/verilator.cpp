@@ -77,7 +77,8 @@ public:
             .add(rtl_.key.digits())
             .add(rows)
             .add(own_file("bench.cc"))
-            .add(own_file("block_ram.sv"));
+            .add(own_file("block_ram.sv"))
+            .add(own_file("primitives.vlt"));
     }
 
     void fill(const CacheEntry& entry, const std::string& rows) const {
@@ -151,6 +152,8 @@ private:
         if (!rtl_.primitives.empty()) {
             entry.write("block_ram.sv", own_file("block_ram.sv"));
             entry.write("primitives.sv", rtl_.primitives);
+            entry.write("primitives.vlt", own_file("primitives.vlt"));
+            arguments.push_back(in_workshop("primitives.vlt"));
             arguments.insert(arguments.end(),
                              {"-v", in_workshop("block_ram.sv"), "-v", in_workshop("primitives.sv")});
         }
@@ -202,8 +205,9 @@ RtlRun run_bench(const CacheEntry& entry, const Rtl& rtl, const Circuit& circuit
     return run;
 }
 
-std::optional<std::string> first_difference(const Pins& pins, const Rows& ours, Rows& theirs) {
-    for (std::size_t cycle = 0; cycle < ours.size(); ++cycle) {
+std::optional<std::string> first_difference(const Pins& pins, const Rows& ours, Rows& theirs,
+                                            std::size_t from = 0) {
+    for (std::size_t cycle = from; cycle < ours.size(); ++cycle) {
         for (const Pin& pin : pins.all) {
             pin.trim(theirs.at(cycle));
             if (std::ranges::equal(pin.of(ours.at(cycle)), pin.of(theirs.at(cycle)))) continue;
@@ -234,6 +238,15 @@ void check_against_rtl(const Rtl& rtl, const Circuit& circuit, const Trace& trac
         const std::optional<std::string> difference =
             first_difference(circuit.outputs, trace.outputs, run.outputs);
         if (!difference) return;
+        if (has_inner_reset(circuit.gates.netlist) &&
+            !first_difference(circuit.outputs, trace.outputs, run.outputs, 1)) {
+            report.notes.push_back(
+                fmt::format("The check starts at cycle 1, since RTL does not see an asynchronous reset that "
+                            "is active from "
+                            "power-on: {}.",
+                            *difference));
+            return;
+        }
         if (has(run.log, in_workshop("primitives.sv")) || has(run.log, in_workshop("block_ram.sv")))
             throw Error(
                 fmt::format("a primitive has a mode that its Verilog model lacks, so that {}", *difference));

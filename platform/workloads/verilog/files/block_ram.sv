@@ -7,8 +7,10 @@ module slicebank_block_ram #(
     parameter [1024*BYTES-1:0] INITP = 0,
     parameter SIMPLE = 0, FAST = 0, SERIES7 = 0,
     // Each of these has port B above port A.
-    parameter [1:0][31:0] READ_WIDTH = 0, WRITE_WIDTH = 0,
-    parameter [1:0][35:0] START = 0, SRVAL = 0,
+    parameter [1:0][31:0] READ_WIDTH = 0,
+    parameter [1:0][31:0] WRITE_WIDTH = 0,
+    parameter [1:0][35:0] START = 0,
+    parameter [1:0][35:0] SRVAL = 0,
     parameter [1:0] READ_FIRST = 0, NO_CHANGE = 0, DO_REG = 0, REGCE_FIRST = 0
 ) (
     input [1:0] clk, en, regce, rstram, rstreg,
@@ -31,6 +33,9 @@ module slicebank_block_ram #(
     function automatic bits unpacked(logic [35:0] value, int width);
         return {8'(value >> data_bits(width)), 64'(value)} & all(width);
     endfunction
+    function automatic bits enabled(logic [7:0] e);
+        return {e, {8{e[7]}}, {8{e[6]}}, {8{e[5]}}, {8{e[4]}}, {8{e[3]}}, {8{e[2]}}, {8{e[1]}}, {8{e[0]}}};
+    endfunction
     function automatic bits joined(bits a, bits b); return a & all(HALF) | up(b, 8 * BYTES); endfunction
     function automatic bits constant(logic [1:0][35:0] value, int p);
         if (READ_WIDTH[p] <= HALF) return unpacked(value[p], READ_WIDTH[p]);
@@ -46,19 +51,15 @@ module slicebank_block_ram #(
     end
 
     always @(posedge clk[0] or posedge clk[1]) begin
-        bits [1:0] mask, data, clash;
+        bits mask[2], data[2], clash[2];
         logic [1:0] active, disturbs;
         bits row, spoilt;
-        int width;
         active = clk & en;
         for (int p = 0; p < 2; p++) begin
-            width = SIMPLE && p == 0 ? 0 : WRITE_WIDTH[p];
-            mask[p][71:64] = we[p];
-            for (int i = 0; i < 8; i++) mask[p][8*i+:8] = {8{we[p][i]}};
-            mask[p] = active[p] ? up(mask[p] & all(width), lowest(addr[p], width)) : 0;
+            mask[p] = active[p] ? up(enabled(we[p]) & all(WRITE_WIDTH[p]), lowest(addr[p], WRITE_WIDTH[p])) : 0;
             data[p] = {4'b0, dip[p], 32'b0, di[p]};
-            if (width > HALF) data[p] = joined({4'b0, dip[0], 32'b0, di[0]}, data[p]);
-            data[p] = up(data[p], lowest(addr[p], width)) & mask[p];
+            if (WRITE_WIDTH[p] > HALF) data[p] = joined({4'b0, dip[0], 32'b0, di[0]}, data[p]);
+            data[p] = up(data[p], lowest(addr[p], WRITE_WIDTH[p])) & mask[p];
             // Without its delayed write, a read-first port disturbs the other one's access to its page.
             disturbs[p] = FAST && READ_FIRST[p] && mask[p] != 0 && active[1-p]
                 && addr[0] / (64 * BYTES) == addr[1] / (64 * BYTES) && !(SERIES7 && addr[0] == addr[1]);
@@ -105,7 +106,8 @@ endmodule
     slicebank_block_ram #( \
         .BYTES(bytes), .INIT(init), .INITP(initp), .SIMPLE(RAM_MODE == "SDP"), \
         .FAST(RDADDR_COLLISION_HWCONFIG == "PERFORMANCE"), .SERIES7(SIM_DEVICE == "7SERIES"), \
-        .READ_WIDTH({READ_WIDTH_B, READ_WIDTH_A}), .WRITE_WIDTH({WRITE_WIDTH_B, WRITE_WIDTH_A}), \
+        .READ_WIDTH({32'(READ_WIDTH_B), 32'(READ_WIDTH_A)}), \
+        .WRITE_WIDTH({32'(WRITE_WIDTH_B), RAM_MODE == "SDP" ? 32'd0 : 32'(WRITE_WIDTH_A)}), \
         .START({INIT_B, INIT_A}), .SRVAL({SRVAL_B, SRVAL_A}), .DO_REG({DOB_REG != 0, DOA_REG != 0}), \
         .READ_FIRST({WRITE_MODE_B == "READ_FIRST", WRITE_MODE_A == "READ_FIRST"}), \
         .NO_CHANGE({WRITE_MODE_B == "NO_CHANGE", WRITE_MODE_A == "NO_CHANGE"}), \

@@ -46,8 +46,10 @@ std::map<Net, bool> asynchronous_nets(const fpga::netlist::Netlist& netlist) {
         }
     }
     for (const fpga::netlist::Cell& cell : netlist.cells) {
-        if (cell.type == "INV" && nets.contains(net_at(cell, "O")))
+        if (cell.type == "INV" && nets.contains(net_at(cell, "O"))) {
             nets[net_at(cell, "I")] = !nets[net_at(cell, "O")];
+            nets.erase(net_at(cell, "O"));
+        }
     }
     return nets;
 }
@@ -76,6 +78,14 @@ std::vector<Reset> find_resets(const fpga::netlist::Netlist& netlist, const Pins
         if (pin.bits == 1 && is_low) resets.push_back({&pin, *is_low});
     }
     return resets;
+}
+
+bool has_inner_reset(const fpga::netlist::Netlist& netlist) {
+    std::map<Net, bool> nets = asynchronous_nets(netlist);
+    for (const fpga::netlist::Port& input : netlist.inputs) {
+        if (input.nets.size() == 1) nets.erase(input.nets.front());
+    }
+    return !nets.empty();
 }
 
 bool names_a_clock(std::string_view name) {

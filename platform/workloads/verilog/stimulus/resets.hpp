@@ -22,6 +22,9 @@ struct Reset {
 std::vector<Reset> find_resets(const fpga::netlist::Netlist& netlist, const Pins& inputs,
                                const std::optional<std::string>& list);
 
+/// Whether the design itself, and no input, clears or presets some flip-flop at once.
+bool has_inner_reset(const fpga::netlist::Netlist& netlist);
+
 /// Whether the name is one such as clk, i_clock or aclk.
 bool names_a_clock(std::string_view name);
 

@@ -158,8 +158,9 @@ Origin origin_of(std::string_view name, std::string_view hdlname, std::string_vi
             origin.file = place;
             break;
         }
-        if (origin.line > 0 || !has(place, ":") || has(place, "share/yosys/") || has(place, "share/xilinx/"))
-            continue;
+        const bool is_of_yosys =
+            has(place, "share/yosys/") || has(place, "share/xilinx/") || has(place, "/brams_map.v:");
+        if (origin.line > 0 || !has(place, ":") || is_of_yosys) continue;
         origin.file = place.substr(0, place.rfind(':'));
         origin.line = static_cast<unsigned>(leading_number(place.substr(place.rfind(':') + 1)));
     }

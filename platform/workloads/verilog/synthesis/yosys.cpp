@@ -12,7 +12,7 @@ namespace slicebank::verilog {
 namespace {
 
 /// To be raised with any change that makes another netlist of the same source, or other files of an entry.
-constexpr std::string_view recipe = "1";
+constexpr std::string_view recipe = "3";
 
 // In the scripts, {0} is the workshop.
 constexpr std::string_view synth_xilinx = "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf";
@@ -46,6 +46,8 @@ setundef -zero -undriven -init
 setattr -unset init @addresses
 )";
 
+// Yosys 0.23 narrows a sum and may leave its register wide. When that goes into a slice, its upper bits are
+// lost. So the registers are narrowed once more.
 constexpr std::string_view map_script = R"(
 read_rtlil {0}/rewritten.il
 {1} -run begin:prepare
@@ -54,8 +56,20 @@ opt_clean
 check
 json -o {0}/rtl.json A:top
 {2}
-{1} -run prepare:check
+{1} -run prepare:map_dsp
+wreduce t:$*dff*
+opt_clean
+{1} -run map_dsp:map_memory
+{3}
+{1} -run map_ffram:check
 )";
+
+// The step map_memory of Yosys 0.23, whose own map miswires the upper parity bits of a RAM of 72 bits.
+constexpr std::string_view mended_ram_script =
+    "memory_libmap -logic-cost-rom 0.015625 -lib +/xilinx/lutrams_xc5v.txt -lib +/xilinx/brams_xc4v.txt "
+    "-D HAS_SIZE_36 -D HAS_CASCADE -D HAS_CONFLICT_BUG -D HAS_MIXWIDTH_SDP -no-auto-huge\n"
+    "techmap -map +/xilinx/lutrams_xc5v_map.v\n"
+    "techmap -map {0}/brams_map.v\n";
 
 constexpr std::string_view write_script = "json -o {0}/gates.json A:top\n";
 
@@ -139,7 +153,9 @@ public:
 
     void fill(const SynthesisOptions& options) {
         show_step("reading the Verilog");
-        outline_.emplace(unstaged(parse(), sources_));
+        const std::string trees = parse();
+        outline_.emplace(unstaged(trees, sources_));
+        if (has(trees, "Yosys 0.23 ")) mend_ram_map();
         const std::string top = outline_->top_of(sources_);
         const std::string rtlil = elaborate(top);
 
@@ -189,6 +205,17 @@ private:
         throw explained(progress(second.log) > progress(first.log) ? second.log : first.log);
     }
 
+    void mend_ram_map() {
+        run(
+            script_of("write_file {0}/brams_map.v +/xilinx/brams_xc6v_map.v\n"
+                      "write_file {0}/brams_defs.vh +/xilinx/brams_defs.vh\n"));
+        std::string map = entry_.read("brams_map.v");
+        constexpr std::string_view slip = "PORT_W_WIDTH == 71";
+        if (has(map, slip)) map.replace(map.find(slip), slip.size(), "PORT_W_WIDTH == 72");
+        entry_.write("brams_map.v", map);
+        ram_script_ = script_of(mended_ram_script);
+    }
+
     std::string elaborate(const std::string& top) {
         entry_.write("holder.v",
                      fmt::format("module slicebank_holder; {}(); endmodule\n", sources_.instance_of(top)));
@@ -225,8 +252,9 @@ private:
         } catch (const Error& refusal) {
             throw Error(unstaged(refusal.what(), sources_));
         }
-        return run(script_of(map_script, synth_xilinx, how.settles_undefined ? settle_script : "") +
-                   script_of(write_script));
+        return run(
+            script_of(map_script, synth_xilinx, how.settles_undefined ? settle_script : "", ram_script_) +
+            script_of(write_script));
     }
 
     std::string run(const std::string& script) const {
@@ -286,6 +314,7 @@ private:
     bool all_systemverilog_ = false;
     std::optional<Outline> outline_;
     std::string warnings_;
+    std::string ram_script_ = fmt::format("{} -run map_memory:map_ffram", synth_xilinx);
 };
 
 Key key_of(const Tool& yosys, const Sources& sources, const SynthesisOptions& options) {
