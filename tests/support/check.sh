@@ -4,6 +4,7 @@ set -euo pipefail
 
 source=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=${SLICEBANK_BUILD:-$source/build}
+export SLICEBANK_CACHE=${SLICEBANK_CACHE:-$build/test-cache}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
