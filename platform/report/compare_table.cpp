@@ -209,6 +209,10 @@ Json run_view(const Run& run) {
     return view;
 }
 
+std::string_view reference_of(const std::string& workload) {
+    return workload == "verilog" ? "the RTL under Verilator" : "the CPU reference";
+}
+
 }  // namespace
 
 bool CompareTable::differs() const {
@@ -234,6 +238,9 @@ std::vector<std::string> CompareTable::reasons() const {
 std::vector<std::string> CompareTable::notes() const {
     Lines all;
     add_by_devices(all, runs, [](const Run& run) { return run.notes; });
+    add_by_devices(all, runs, [](const Run& run) {
+        return run.unchecked ? Lines{fmt::format("The result is NOT CHECKED: {}.", *run.unchecked)} : Lines{};
+    });
     return all;
 }
 
@@ -242,7 +249,7 @@ std::vector<std::string> CompareTable::problems() const {
     for (const Run& run : runs) {
         if (run.mismatch)
             sentences.push_back(
-                fmt::format("{} differs from the CPU reference: {}", run.device, *run.mismatch));
+                fmt::format("{} differs from {}: {}", run.device, reference_of(workload), *run.mismatch));
     }
     for (const auto& [device, cause] : failures)
         sentences.push_back(fmt::format("{} failed: {}", device, cause));
@@ -267,9 +274,12 @@ std::string to_text(const CompareTable& table) {
     for (const std::string& misfit : table.misfits()) text += join(wrap(misfit, screen_columns));
     for (const Run& run : table.runs) {
         if (run.mismatch)
-            text += fmt::format("The result on {} DIFFERS from the CPU reference.\n", run.device);
+            text +=
+                fmt::format("The result on {} DIFFERS from {}.\n", run.device, reference_of(table.workload));
     }
-    if (!table.differs()) text += "Each result agrees with the CPU reference.\n";
+    if (!table.differs() &&
+        std::ranges::none_of(table.runs, [](const Run& run) { return run.unchecked.has_value(); }))
+        text += fmt::format("Each result agrees with {}.\n", reference_of(table.workload));
     return text;
 }
 

@@ -51,6 +51,8 @@ struct CompareTable {
         std::string limit;
         std::vector<std::string> misfits;
         std::optional<std::string> mismatch;
+        /// Why it could not be held against the reference.
+        std::optional<std::string> unchecked;
         std::vector<std::string> notes;
         Trust time_trust;
         Trust power_trust;

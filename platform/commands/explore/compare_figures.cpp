@@ -98,6 +98,7 @@ CompareTable::Run figures_of(const Json& report, const Device& device) {
     if (report.contains("cycles")) run.cycles = report["cycles"].get<std::uint64_t>();
     run.time_margin += report.value("/sampling/uncertainty"_json_pointer, 0.0);
     if (report.contains("mismatch")) run.mismatch = report["mismatch"].get<std::string>();
+    if (report.contains("unchecked")) run.unchecked = report["unchecked"].get<std::string>();
     if (report.contains("power")) {
         run.watts = report["power"].at("watts").get<double>();
         run.joules = report["power"].at("joules").get<double>();

@@ -13,8 +13,8 @@ namespace slicebank::sweep {
 namespace {
 
 constexpr std::size_t longest_text = 500;
-constexpr std::array figure_keys{"cycles",    "seconds", "fits",     "power",
-                                 "resources", "results", "counters", "sampling"};
+constexpr std::array figure_keys{"cycles",  "seconds",  "fits",     "power",    "resources",
+                                 "results", "counters", "sampling", "unchecked"};
 
 /// Short, on one line, and in UTF-8.
 std::string one_line(const std::string& text) {
