@@ -43,31 +43,44 @@ LaneMask Clocks::shuffled(unsigned warp, LaneMask lanes, std::uint32_t time, uns
                : lanes & ptx::lanes_where([&](unsigned lane) { return times[lane] > time; });
 }
 
+// Cooperative groups let one lane acquire for its warp, and tell the others by a shuffle.
 void Clocks::shuffle(unsigned warp, LaneMask lanes) {
     OfWarp& own = warps_[warp];
     ++own.now;
     for_each_lane(lanes, [&](unsigned lane) { own.shuffled_at[lane] = own.now; });
+    if (!have_heard_alike(own, lanes)) tell(own, lanes, heard_by(own, lanes, nullptr));
 }
 
 void Clocks::meet(unsigned warp, LaneMask lanes) {
     OfWarp& own = warps_[warp];
-    if (lanes == all_lanes) {
-        own.met_at = ++own.now;
-        if (!own.has_heard || std::ranges::count(own.heard, own.heard[0]) == warp_size) return;
-    }
-    const Shared together = released(warp, lanes, nullptr);
-    for_each_lane(lanes, [&](unsigned lane) { own.heard[lane] = together; });
-    own.has_heard = true;
+    if (lanes == all_lanes) own.met_at = ++own.now;
+    if (lanes != all_lanes || !have_heard_alike(own, lanes)) tell(own, lanes, released(warp, lanes, nullptr));
+}
+
+bool Clocks::have_heard_alike(const OfWarp& warp, LaneMask lanes) {
+    const auto differs = [&](unsigned lane) { return warp.heard[lane] != warp.heard[lowest_lane(lanes)]; };
+    return !warp.has_heard || (lanes & ptx::lanes_where(differs)) == 0;
+}
+
+void Clocks::tell(OfWarp& warp, LaneMask lanes, const Shared& clock) {
+    for_each_lane(lanes, [&](unsigned lane) { warp.heard[lane] = clock; });
+    warp.has_heard = true;
+}
+
+std::shared_ptr<Clocks::Clock> Clocks::heard_by(const OfWarp& warp, LaneMask lanes,
+                                                const Shared& before) const {
+    auto clock = before ? std::make_shared<Clock>(*before) : std::make_shared<Clock>(warps_.size());
+    const Clock* last = before.get();
+    for_each_lane(warp.has_heard ? lanes : 0, [&](unsigned lane) {
+        const Clock* const heard = warp.heard[lane].get();
+        if (heard != nullptr && std::exchange(last, heard) != heard) catch_up(*clock, *heard);
+    });
+    return clock;
 }
 
 Clocks::Shared Clocks::released(unsigned warp, LaneMask lanes, const Shared& before) {
     OfWarp& own = warps_[warp];
-    const auto clock = before ? std::make_shared<Clock>(*before) : std::make_shared<Clock>(warps_.size());
-    const Clock* last = before.get();
-    for_each_lane(own.has_heard ? lanes : 0, [&](unsigned lane) {
-        const Clock* const heard = own.heard[lane].get();
-        if (heard != nullptr && std::exchange(last, heard) != heard) catch_up(*clock, *heard);
-    });
+    const std::shared_ptr<Clock> clock = heard_by(own, lanes, before);
     ++own.now;
     Words& times = (*clock)[warp];
     for (unsigned lane = 0; lane < warp_size; ++lane)

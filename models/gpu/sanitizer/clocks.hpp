@@ -55,6 +55,10 @@ private:
     };
 
     static LaneMask unheard_of(unsigned warp, LaneMask lanes, std::uint32_t time, const Clock* heard);
+    static bool have_heard_alike(const OfWarp& warp, LaneMask lanes);
+    static void tell(OfWarp& warp, LaneMask lanes, const Shared& clock);
+    /// Both give a new clock, which knows all that `before` does, if that is not null.
+    std::shared_ptr<Clock> heard_by(const OfWarp& warp, LaneMask lanes, const Shared& before) const;
     Shared released(unsigned warp, LaneMask lanes, const Shared& before);
 
     std::vector<OfWarp> warps_;

@@ -112,6 +112,15 @@ TEST(Races, AreNoneBehindALockOrAFlag) {
         "bar.warp.sync -1;", {"1+2"});
 }
 
+TEST(Races, LetOneLaneAcquireForThoseThatItShufflesWith) {
+    expect_needed(
+        "setp.eq.u32 p, t, 0; @p st.shared.u32 [a], t; @p st.release.cta.shared.u32 [b], 1; setp.eq.u32 p, "
+        "w, 0;"
+        "@p bra end; setp.ne.u32 p, t, 32; @p bra told; poll: ld.acquire.cta.shared.u32 r1, [b];"
+        "setp.eq.u32 q, r1, 0; @q bra poll; told: ORDER\nld.shared.u32 r0, [a];",
+        "shfl.sync.idx.b32 r1, r1, 0, 31, -1;", {"1+2"});
+}
+
 std::string set_up_for(unsigned arrivals) {
     return fmt::format("setp.eq.u32 p, t, 0; @p mbarrier.init.shared.b64 [bar], {}; bar.sync 0;", arrivals);
 }
