@@ -15,8 +15,9 @@ namespace {
 
 using ptx::Space;
 
-/// A longer interval is judged in parts, which bounds the log and takes longer.
-constexpr std::size_t events_a_warp = 384;
+// An event takes 32 to 288 bytes.
+constexpr std::size_t events_a_crowded_warp = 256;
+constexpr std::size_t events_a_lone_block = 1U << 18U;
 
 std::uint16_t number_of(const ptx::Warp& warp) {
     return static_cast<std::uint16_t>(warp.index);
@@ -73,12 +74,16 @@ BlockWatcher::BlockWatcher(Sanitizer& sanitizer, Sanitizer::Dossier& dossier, pt
       dossier_(dossier),
       block_(block),
       take_all_(vectorised_function<take_all, Job>()),
-      most_events_(events_a_warp * block.warps().size()) {}
+      recent_rows_(block.warps().size()) {
+    log_.shared_bytes = static_cast<std::uint32_t>(block.shared.size());
+}
 
 void BlockWatcher::start(std::uint64_t block) {
     index_ = block;
     draft_era_ = since_barrier_ = since_shuffle_ = 0;
-    log_.clear();
+    clear_log();
+    most_events_ =
+        sanitizer_.is_crowded(dossier_) ? events_a_crowded_warp * block_.warps().size() : events_a_lone_block;
     finder_.reset();
     unwritten_lines_.clear();
 }
@@ -122,39 +127,55 @@ void BlockWatcher::take_all(Job& job) {
 
 void BlockWatcher::take_shared(const ptx::Instruction& instruction, const ptx::Warp& warp, LaneMask lanes) {
     const ptx::Reference& reference = instruction.reference;
-    Words offsets = low_words(warp.registers, instruction.operands[0]);
-    for (std::uint32_t& offset : offsets) offset += static_cast<std::uint32_t>(reference.offset);
-    if (block_.in_flight && reference.access == Access::store)
-        look_for_copies(instruction, warp.index, lanes, offsets);
-    log({&instruction, lanes, reference.bytes, Event::none, number_of(warp), Event::Kind::access,
-         reference.access},
-        offsets);
-    if (reference.access == Access::store) log_.values.add() = values_of(instruction, warp.registers);
+    Event& event =
+        log({&instruction, lanes, reference.bytes, Event::none, number_of(warp), Event::Kind::access,
+             reference.access, 0, static_cast<std::uint32_t>(reference.offset)});
+    const ptx::Operand& base = instruction.operands[0];
+    std::uint32_t& recent = recent_rows_[warp.index][base.index % recent_rows_.front().size()];
+    const auto take = [&](const auto& bases) {
+        const auto base_of = [&](unsigned lane) {
+            return static_cast<std::uint32_t>(bases[lane]) & ptx::spread<std::uint32_t>(lanes, lane);
+        };
+        if (recent != 0) {
+            const Words& known = log_.bases.begin()[recent - 1];
+            std::uint32_t differences = 0;
+#pragma GCC unroll 16  // only once it is vectorised
+            for (unsigned lane = 0; lane < warp_size; ++lane) differences |= base_of(lane) ^ known[lane];
+            if (differences == 0) return;
+        }
+        Words row;
+#pragma GCC unroll 16
+        for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = base_of(lane);
+        log_.bases.add() = row;
+        recent = static_cast<std::uint32_t>(log_.bases.size());
+    };
+    base.width == ptx::Width::wide ? take(warp.registers.read<std::uint64_t>(base))
+                                   : take(warp.registers.read<std::uint32_t>(base));
+    event.row = recent - 1;
+    if (reference.access != Access::store) return;
+    log_.values.add() = values_of(instruction, warp.registers);
+    if (block_.in_flight && !is_copy(reference.route)) look_for_copies(event);
 }
 
-void BlockWatcher::log(const Event& event) {
+void BlockWatcher::clear_log() {
+    log_.clear();
+    for (auto& rows : recent_rows_) rows = {};
+}
+
+Event& BlockWatcher::log(const Event& event) {
     if (log_.events.size() >= most_events_) [[unlikely]]
         judge_part();
-    log_.events.add() = event;
     since_barrier_ |= std::uint64_t{1} << event.warp % 64;
     since_shuffle_ |= std::uint64_t{1} << event.warp % 64;
+    return log_.events.add() = event;
 }
 
-/// Leaves out the lanes that are about to fault.
 void BlockWatcher::log(const Event& event, const Words& offsets) {
-    log(event);
-    const std::size_t size = block_.shared.size();
-    const auto starts = static_cast<std::uint32_t>(size + 1 - std::min<std::size_t>(size + 1, event.bytes));
-    std::uint32_t highest = 0;
-    Words& row = log_.offsets.add();
-    Words own;
-#pragma GCC unroll 16  // only once it is vectorised
+    Event& added = log(event);
+    added.row = static_cast<std::uint32_t>(log_.bases.size());
+    Words& row = log_.bases.add();
     for (unsigned lane = 0; lane < warp_size; ++lane)
-        own[lane] = offsets[lane] & ptx::spread<std::uint32_t>(event.lanes, lane);
-    row = own;
-    for (const std::uint32_t offset : own) highest = std::max(highest, offset);
-    if (highest >= starts) [[unlikely]]
-        log_.events.back().lanes &= ptx::lanes_where([&](unsigned lane) { return row[lane] < starts; });
+        row[lane] = offsets[lane] & ptx::spread<std::uint32_t>(event.lanes, lane);
 }
 
 void BlockWatcher::access(const ptx::Execution& execution, unsigned lane, Space space, Access access,
@@ -186,7 +207,7 @@ void BlockWatcher::read_rows(const ptx::Execution& execution, std::span<const st
         last->warp != execution.warp.index || lane_count(last->lanes) + offsets.size() > warp_size)
         log({&execution.instruction, 0, row_bytes, Event::none, number_of(execution.warp)}, {});
     LaneMask& lanes = log_.events.back().lanes;
-    std::ranges::copy(offsets, &log_.offsets.back()[lane_count(lanes)]);
+    std::ranges::copy(offsets, &log_.bases.back()[lane_count(lanes)]);
     lanes = static_cast<LaneMask>(low_bits(lane_count(lanes) + static_cast<unsigned>(offsets.size())));
 }
 
@@ -249,12 +270,12 @@ void BlockWatcher::log_landing(const ptx::LaneCopies& copy, unsigned warp, LaneM
 }
 
 /// An engine's fast form shows only the loads that overtake a copy.
-[[gnu::noinline]] void BlockWatcher::look_for_copies(const ptx::Instruction& instruction, unsigned warp,
-                                                     LaneMask lanes, const Words& offsets) {
-    for_each_lane(is_copy(instruction.reference.route) ? 0 : lanes, [&](unsigned lane) {
-        const std::uint32_t word = offsets[lane] / 4;
-        if (word < block_.unwritten.size() && block_.unwritten[word] == ptx::Block::awaits_copy)
-            note_overtaking({&instruction, warp * warp_size + lane, Access::store}, offsets[lane]);
+[[gnu::noinline]] void BlockWatcher::look_for_copies(const Event& store) {
+    Words offsets;
+    for_each_lane(block_.unwritten.empty() ? 0 : store.lanes & log_.locate(store, offsets), [&](unsigned
+                                                                                                    lane) {
+        if (block_.unwritten[offsets[lane] / 4] == ptx::Block::awaits_copy)
+            note_overtaking({store.instruction, store.warp * warp_size + lane, Access::store}, offsets[lane]);
     });
 }
 
@@ -300,14 +321,14 @@ void BlockWatcher::meet_all() {
         judge_part();
         sanitizer_.give_back(std::move(finder_));
     } else if (log_.events.size() != 0) {
-        const Log::Digest digest = log_.digest(block_.shared.size() << 8U | block_.warps().size());
+        const Log::Digest digest = log_.digest(block_.warps().size());
         KnownVerdict& known = known_[digest[0] % known_.size()];
         if (std::exchange(known.digest, digest) != digest)
             known.verdict = sanitizer_.verdict_on(dossier_, digest);
         if (!known.verdict || !known.verdict->holds_for(log_))
             sanitizer_.keep(dossier_, digest, known.verdict = judge_whole());
         for (const Hazard& hazard : known.verdict->hazards) note(hazard);
-        log_.clear();
+        clear_log();
     }
     since_barrier_ = since_shuffle_ = 0;
 }
@@ -333,12 +354,12 @@ std::shared_ptr<const Verdict> BlockWatcher::judge_whole() {
     find_overruns(verdict);
     finder_->take(log_, verdict);
     for (const Hazard& hazard : verdict.hazards) note(hazard);
-    log_.clear();
+    clear_log();
 }
 
 void BlockWatcher::find_overruns(Verdict& verdict) const {
     const ptx::Kernel& kernel = *block_.launch.kernel;
-    const auto check = [&](const Event& event, const Words* offsets, const Words* /*values*/) {
+    const auto check = [&](const Event& event, const Words& offsets, const Words* /*values*/) {
         if (event.kind != Event::Kind::access || event.instruction->reference.origin.space != Space::shared)
             return;
         const ptx::SharedVariable& variable =
@@ -346,14 +367,14 @@ void BlockWatcher::find_overruns(Verdict& verdict) const {
         const std::uint32_t size = end_of(variable, block_.launch) - variable.offset;
         const std::uint32_t starts = size + 1 - std::min(size + 1, event.bytes);
         const LaneMask outside = event.lanes & ptx::lanes_where([&](unsigned lane) {
-                                     return (*offsets)[lane] - variable.offset >= starts;
+                                     return offsets[lane] - variable.offset >= starts;
                                  });
         if (outside == 0) return;
         const unsigned lane = lowest_lane(outside);
         verdict.add({Hazard::Kind::overrun,
                      {event.instruction, event.warp * warp_size + lane, event.access},
                      {},
-                     (*offsets)[lane]});
+                     offsets[lane]});
     };
     vectorised([&](auto /*bytes*/) { log_.for_each(check); });
 }

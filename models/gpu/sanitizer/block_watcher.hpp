@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/gpu/ptx/state/block.hpp"
+#include "models/gpu/sanitizer/race_finder.hpp"
 #include "models/gpu/sanitizer/sanitizer.hpp"
 
 namespace slicebank::gpu::sanitizer {
@@ -69,11 +70,11 @@ private:
     Draft& draft();
 
     void take_shared(const ptx::Instruction& instruction, const ptx::Warp& warp, LaneMask lanes);
-    void log(const Event& event);
+    void clear_log();
+    Event& log(const Event& event);
     void log(const Event& event, const Words& offsets);
     void log_landing(const ptx::LaneCopies& copy, unsigned warp, LaneMask lanes, std::uint32_t barrier);
-    void look_for_copies(const ptx::Instruction& instruction, unsigned warp, LaneMask lanes,
-                         const Words& offsets);
+    void look_for_copies(const Event& store);
     void note_overtaking(const Hazard::Party& own, std::uint32_t offset);
     void judge_part();
     std::shared_ptr<const Verdict> judge_whole();
@@ -105,7 +106,10 @@ private:
     std::uint64_t draft_era_ = 0;
 
     Log log_;
-    std::size_t most_events_;
+    /// A longer interval is judged in parts, which takes longer.
+    std::size_t most_events_ = 0;
+    /// For each warp, the rows that some of its registers last gave, from 1.
+    std::vector<std::array<std::uint32_t, 4>> recent_rows_;
     /// A bit for each warp that has logged something since it last met whole: at a barrier, and at all.
     std::uint64_t since_barrier_ = 0;
     std::uint64_t since_shuffle_ = 0;

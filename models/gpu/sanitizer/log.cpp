@@ -1,7 +1,6 @@
 #include "models/gpu/sanitizer/log.hpp"
 
 #include <bit>
-#include <cstring>
 #include <functional>
 
 #include "models/core/instruction_set.hpp"
@@ -19,33 +18,28 @@ std::uint64_t folded(std::uint64_t a, std::uint64_t b) {
 
 }  // namespace
 
-// Each pair of lanes adds up the products of its offsets, shifted by a key for their row. No step waits for
-// the one before.
+// Each event and each offset is scrambled with its place, and they are added up. No step waits for the one
+// before.
 Log::Digest Log::digest(std::uint64_t seed) const {
-    static_assert(sizeof(Event) == 3 * sizeof(std::uint64_t));
-    constexpr std::uint64_t low_half = 0xffff'ffff;
-    using Pairs = std::array<std::uint64_t, warp_size / 2>;
     const auto take_all = [&](auto /*bytes*/) {
-        Digest digest{seed, seed};
+        Digest digest{seed, shared_bytes};
         std::uint64_t place = 0;
         for (const Event& event : events) {
-            const auto words = std::bit_cast<std::array<std::uint64_t, 3>>(event);
+            const auto words = std::bit_cast<std::array<std::uint64_t, 4>>(event);
             place += golden;
-            digest[0] += folded(folded(words[0] ^ place, words[1] ^ ~golden), words[2] ^ place);
+            digest[0] += folded(folded(words[0] ^ place, words[1] ^ ~golden) ^ words[2], words[3] ^ place);
         }
-        Pairs sums{};
-        for (const Words& row : offsets) {
+        Words sums{};
+        for (const Words& row : bases) {
             place += golden;
-            const std::uint64_t key = folded(place, ~golden);
-#pragma GCC unroll 8  // only once it is vectorised
-            for (std::size_t i = 0; i < sums.size(); ++i) {
-                std::uint64_t pair = 0;
-                std::memcpy(&pair, &row[2 * i], sizeof pair);
-                pair += key;
-                sums[i] += (pair & low_half) * (pair >> 32U);
+            const auto key = static_cast<std::uint32_t>(place >> 32U);
+#pragma GCC unroll 16  // only once it is vectorised
+            for (unsigned lane = 0; lane < warp_size; ++lane) {
+                const std::uint32_t mixed = (row[lane] ^ key) * 0x85eb'ca6bU;
+                sums[lane] += (mixed ^ mixed >> 15U) * (key | 1U);
             }
         }
-        for (const std::uint64_t sum : sums) digest[1] += folded(sum ^ golden, place += golden);
+        for (const std::uint32_t sum : sums) digest[1] += folded(sum ^ golden, place += golden);
         return digest;
     };
     return vectorised(std::cref(take_all));

@@ -1,12 +1,14 @@
 // What one block has done to shared memory in an interval: the time between two barriers of the whole block.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "models/gpu/ptx/kernel.hpp"
+#include "models/gpu/ptx/state/registers.hpp"
 
 namespace slicebank::gpu::sanitizer {
 
@@ -28,12 +30,15 @@ struct Event {
     /// Null for what touches no memory.
     const ptx::Instruction* instruction = nullptr;
     LaneMask lanes = 0;
-    /// For each lane. An event with any has a row of offsets, and a store one of values.
+    /// For each lane; 0 if it touches no memory.
     std::uint32_t bytes = 0;
     std::uint32_t barrier = none;
     std::uint16_t warp = 0;
     Kind kind = Kind::access;
     Access access = Access::load;
+    /// The lanes' offsets are those of this one of `Log::bases`, plus `offset`.
+    std::uint32_t row = 0;
+    std::uint32_t offset = 0;
 
     bool has_values() const { return bytes != 0 && kind == Kind::access && access == Access::store; }
 };
@@ -55,7 +60,7 @@ public:
     Item& back() { return items_[size_ - 1]; }
 
 private:
-    [[gnu::noinline]] void grow() { items_.resize(2 * size_ + 16); }
+    [[gnu::noinline]] void grow() { items_.resize(size_ + size_ / 2 + 16); }
 
     std::vector<Item> items_;
     std::size_t size_ = 0;
@@ -64,16 +69,26 @@ private:
 struct Log {
     using Digest = std::array<std::uint64_t, 2>;
 
-    /// Calls `visit(event, offsets, values)` in order. The rows mean nothing for an event that has none.
+    /// Calls `visit(event, offsets, values)` in order, without the lanes that are about to fault. The rows
+    /// mean nothing for an event that has none.
     template <class Visit>
     void for_each(Visit visit) const {
-        const Words* next_offsets = offsets.begin();
         const Words* next_values = values.begin();
-        for (const Event& event : events) {
-            visit(event, next_offsets, next_values);
-            next_offsets += event.bytes != 0 ? 1 : 0;
+        Words offsets{};
+        for (Event event : events) {
+            if (event.bytes != 0) event.lanes &= locate(event, offsets);
+            visit(std::as_const(event), std::as_const(offsets), next_values);
             next_values += event.has_values() ? 1 : 0;
         }
+    }
+
+    /// Returns the lanes that lie in shared memory.
+    LaneMask locate(const Event& event, Words& offsets) const {
+        const std::uint32_t starts = shared_bytes + 1 - std::min(shared_bytes + 1, event.bytes);
+        Words found = bases.begin()[event.row];
+        for (std::uint32_t& offset : found) offset += event.offset;
+        offsets = found;
+        return ptx::lanes_where([&](unsigned lane) { return found[lane] < starts; });
     }
 
     /// Of all but the values.
@@ -86,13 +101,14 @@ struct Log {
 
     void clear() {
         events.clear();
-        offsets.clear();
+        bases.clear();
         values.clear();
     }
 
+    std::uint32_t shared_bytes = 0;
     Tape<Event> events;
-    /// 0 for the lanes that take no part.
-    Tape<Words> offsets;
+    /// 0 for the lanes that take no part. Accesses at offsets from one register share a row.
+    Tape<Words> bases;
     /// Equal for lanes that store the same, and very likely not for others.
     Tape<Words> values;
 };

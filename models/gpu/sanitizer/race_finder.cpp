@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "models/core/instruction_set.hpp"
 #include "models/gpu/config.hpp"
 #include "models/gpu/ptx/semantics/addresses.hpp"
 #include "models/gpu/ptx/state/watcher.hpp"
@@ -12,7 +13,9 @@
 namespace slicebank::gpu::sanitizer {
 namespace {
 
-constexpr std::size_t least_visits_kept = 1U << 14U;
+constexpr std::size_t long_log = 1U << 14U;
+constexpr unsigned repeat_bits = 17;
+constexpr std::size_t least_visits_kept = 1U << 12U;
 /// Threads are numbered below this, and it stands for all atomics.
 constexpr std::uint32_t atomic_owner = max_warps * warp_size;
 
@@ -24,6 +27,10 @@ unsigned grain_shift_of(const Log& log) {
 
 Access access_of(Use use) {
     return is_store(use) ? Access::store : use == Use::update ? Access::atomic : Access::load;
+}
+
+bool is_plain(const ptx::Instruction& instruction) {
+    return instruction.role == ptx::Role::transfer || instruction.role == ptx::Role::update;
 }
 
 /// The lanes of a warp carry it out in step, so it is as good as a barrier among them.
@@ -60,13 +67,13 @@ void RaceFinder::begin(std::span<const Site> sites, unsigned warps, std::size_t 
     clocks_.reset(warps);
     has_cells_ = false;
     if (++interval_ == 0) cells_.assign(cells_.size(), {interval_++, 0, 0, 0});
+    repeats_.clear();
     visits_.resize(1);
     compact_at_ = least_visits_kept;
 }
 
 Use RaceFinder::use_of(const Event& event) const {
-    if (event.instruction->role == ptx::Role::transfer || event.instruction->role == ptx::Role::update)
-        return sites_[event.instruction->number].use;
+    if (is_plain(*event.instruction)) return sites_[event.instruction->number].use;
     return event.access == Access::load ? Use::load : Use::store;
 }
 
@@ -80,29 +87,26 @@ bool RaceFinder::is_plainly_safe(const Log& log) {
     owners_.resize(std::max(owners_.size(), (shared_bytes_ >> shift) + 1));
     owners_from_ += 2 * atomic_owner;
     if (owners_from_ == 0) std::ranges::fill(owners_, std::exchange(owners_from_, 2 * atomic_owner));
-    std::uint32_t* const owners = owners_.data();
-    const std::uint32_t from = owners_from_;
-    bool is_shared = false;
-    for (const bool of_loads : {false, true}) {
-        log.for_each([&](const Event& event, const Words* offsets, const Words* /*values*/) {
-            if (is_shared || event.bytes == 0 || only_loads(event) != of_loads) return;
+    const auto has_strangers = [&](bool of_loads) {
+        std::uint32_t* const owners = owners_.data();
+        const std::uint32_t from = owners_from_;
+        std::uint32_t strangers = 0;
+        log.for_each([&](const Event& event, const Words& offsets, const Words* /*values*/) {
+            if (strangers != 0 || event.bytes == 0 || only_loads(event) != of_loads) return;
             const Use use = use_of(event);
             const unsigned step = use == Use::update || use == Use::poll ? 0 : 1;
             const std::uint32_t first = from + (step == 0 ? atomic_owner : event.warp * warp_size);
-            const Words places = *offsets;
-            unsigned strangers = 0;
             for (std::uint32_t part = 0; part < event.bytes >> shift; ++part) {
                 ptx::for_lanes(event.lanes, [&](unsigned lane) {
-                    std::uint32_t& owner = owners[(places[lane] >> shift) + part];
-                    strangers |= static_cast<unsigned>(owner >= from) &
-                                 static_cast<unsigned>(owner != first + step * lane);
+                    std::uint32_t& owner = owners[(offsets[lane] >> shift) + part];
+                    strangers |= owner >= from ? owner ^ (first + step * lane) : 0;
                     if (!of_loads) owner = first + step * lane;
                 });
             }
-            is_shared = strangers != 0;
         });
-    }
-    return !is_shared;
+        return strangers != 0;
+    };
+    return vectorised([&](auto /*bytes*/) { return !has_strangers(false) && !has_strangers(true); });
 }
 
 void RaceFinder::refine(unsigned grain_shift) {
@@ -119,16 +123,43 @@ void RaceFinder::take(const Log& log, Verdict& verdict) {
     verdict_ = &verdict;
     first_values_ = log.values.begin();
     refine(grain_shift_of(log));
-    log.for_each([&](const Event& event, const Words* offsets, const Words* values) {
+    const bool is_long = log.events.size() >= long_log;
+    if (is_long) repeats_.resize(std::size_t{1} << repeat_bits);
+    log.for_each([&](const Event& event, const Words& offsets, const Words* values) {
+        if (is_long && is_repeat(event, offsets)) return;
         if (visits_.size() > compact_at_) compact();
         first_own_ = static_cast<Index>(visits_.size());
         take(event, offsets, values);
     });
 }
 
-void RaceFinder::take(const Event& event, const Words* offsets, const Words* values) {
+// An access that a warp makes again, with no barrier between, races with nothing new. The second time still
+// counts, since it may store another value.
+bool RaceFinder::is_repeat(const Event& event, const Words& offsets) {
+    if (event.kind != Event::Kind::access || !is_plain(*event.instruction)) return false;
+    const Site& site = sites_[event.instruction->number];
+    if (site.acquires || site.releases) return false;
+    constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
+    std::uint64_t key = vectorised([&](auto /*bytes*/) {
+        std::uint32_t sum = 0;
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            const std::uint32_t mixed = (offsets[lane] << 5U | lane) * 0x85eb'ca6bU;
+            sum += (mixed ^ mixed >> 15U) * 0xc2b2'ae35U;
+        }
+        return sum;
+    });
+    for (const std::uint32_t part :
+         {event.instruction->number, event.lanes, clocks_.now(event.warp), std::uint32_t{event.warp}})
+        key = (std::rotl(key, 32) ^ part) * odd;
+    std::uint64_t& seen = repeats_[key >> (64 - repeat_bits)];
+    // The lowest bit tells that it has come twice.
+    key &= ~std::uint64_t{1};
+    return std::exchange(seen, (seen | 1U) == (key | 1U) ? key | 1U : key) == (key | 1U);
+}
+
+void RaceFinder::take(const Event& event, const Words& offsets, const Words* values) {
     switch (event.kind) {
-        case Event::Kind::access: return take_access(event, *offsets, event.has_values() ? values : nullptr);
+        case Event::Kind::access: return take_access(event, offsets, event.has_values() ? values : nullptr);
         case Event::Kind::shuffle: return clocks_.shuffle(event.warp, event.lanes);
         case Event::Kind::warp_barrier: return clocks_.meet(event.warp, event.lanes);
         case Event::Kind::arrive:
@@ -138,7 +169,7 @@ void RaceFinder::take(const Event& event, const Words* offsets, const Words* val
             check_barrier(event);
             return clocks_.acquire(event.warp, event.lanes, channel_of_phases(event.barrier));
         case Event::Kind::end_phase: return clocks_.copy(event.barrier, channel_of_phases(event.barrier));
-        case Event::Kind::land: return land(event, *offsets);
+        case Event::Kind::land: return land(event, offsets);
     }
 }
 
@@ -158,8 +189,7 @@ void RaceFinder::take(const Event& event, const Words* offsets, const Words* val
             own_.value = (*values)[lane];
             own_.slot = static_cast<std::uint32_t>(values - first_values_) * warp_size + lane;
         }
-        for (std::uint32_t part = 0; part < cells; ++part)
-            touch(cell_at((offsets[lane] >> grain_shift_) + part));
+        touch_cells(offsets[lane] >> grain_shift_, cells);
         if (site.acquires) clocks_.acquire(event.warp, own_.lanes, offsets[lane]);
         if (site.releases) clocks_.release(event.warp, own_.lanes, offsets[lane]);
     });
@@ -204,6 +234,20 @@ RaceFinder::Cell& RaceFinder::cell_at(std::uint32_t number) {
     Cell& cell = cells_[number];
     if (cell.interval != interval_) cell = {interval_, 0, 0, 0};
     return cell;
+}
+
+/// Neighbours with one history go on sharing it.
+void RaceFinder::touch_cells(std::uint32_t first, std::uint32_t count) {
+    Cell before = cell_at(first);
+    touch(cells_[first]);
+    for (std::uint32_t number = first + 1; number < first + count; ++number) {
+        Cell& cell = cell_at(number);
+        if (std::exchange(before, cell) == cell) {
+            cell = cells_[number - 1];
+        } else {
+            touch(cell);
+        }
+    }
 }
 
 void RaceFinder::touch(Cell& cell) {
@@ -312,11 +356,17 @@ void RaceFinder::compact() {
         for (const Visit& visit : std::span(kept).subspan(first)) seen[visit.warp] = 0;
     };
     const std::size_t count = (shared_bytes_ >> grain_shift_) + 1;
+    Cell before{};
+    Cell after{};
     for (Cell& cell : std::span(cells_).first(count)) {
         if (cell.interval != interval_) continue;
-        keep(cell.stores, true);
-        keep(cell.loads, false);
-        keep(cell.atomics, false);
+        if (std::exchange(before, cell) != cell) {
+            after = cell;
+            keep(after.stores, true);
+            keep(after.loads, false);
+            keep(after.atomics, false);
+        }
+        cell = after;
     }
     visits_.assign(kept.begin(), kept.end());
     compact_at_ = 2 * kept.size() + std::max(least_visits_kept, count);

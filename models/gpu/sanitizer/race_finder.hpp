@@ -65,14 +65,18 @@ private:
         Index stores;
         Index loads;
         Index atomics;
+
+        bool operator==(const Cell& other) const = default;
     };
 
     Use use_of(const Event& event) const;
+    bool is_repeat(const Event& event, const Words& offsets);
     void refine(unsigned grain_shift);
-    void take(const Event& event, const Words* offsets, const Words* values);
+    void take(const Event& event, const Words& offsets, const Words* values);
     void take_access(const Event& event, const Words& offsets, const Words* values);
     void land(const Event& event, const Words& offsets);
     void check_barrier(const Event& event);
+    void touch_cells(std::uint32_t first, std::uint32_t count);
     void touch(Cell& cell);
     void store(Cell& cell);
     void check_stores(const Cell& cell);
@@ -93,6 +97,8 @@ private:
     std::vector<Cell> cells_;
     std::vector<Visit> visits_;
     std::size_t compact_at_ = 0;
+    /// Hashes of the accesses of a long interval.
+    std::vector<std::uint64_t> repeats_;
     /// For the quick look: who has written each cell, on top of `owners_from_`.
     std::vector<std::uint32_t> owners_;
     std::uint32_t owners_from_ = 0;

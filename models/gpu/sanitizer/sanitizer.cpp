@@ -1,12 +1,28 @@
 #include "models/gpu/sanitizer/sanitizer.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <thread>
 #include <utility>
 
+#include "models/gpu/ptx/semantics/atomics.hpp"
 #include "models/gpu/sanitizer/block_watcher.hpp"
 
 namespace slicebank::gpu::sanitizer {
+namespace {
+
+bool may_wait(const ptx::Kernel& kernel) {
+    const auto waits = [](const ptx::Instruction& instruction) {
+        if (instruction.role == ptx::Role::call || instruction.reference.space == ptx::Space::shared)
+            return false;
+        return instruction.role == ptx::Role::update ? ptx::uses_old_value(instruction) : instruction.polls;
+    };
+    return std::ranges::any_of(kernel.routines, [&](const ptx::Routine& routine) {
+        return std::ranges::any_of(routine.instructions, waits);
+    });
+}
+
+}  // namespace
 
 void Draft::note(const Sighting& sighting) {
     const Hazard& hazard = sighting.hazard;
@@ -16,7 +32,11 @@ void Draft::note(const Sighting& sighting) {
     if (sighting.block < kept.block) kept = sighting;
 }
 
+Sanitizer::Sanitizer() = default;
+Sanitizer::~Sanitizer() = default;
+
 std::vector<Finding> Sanitizer::take_findings(const ptx::Launch& launch, ptx::GlobalMemory& contents) {
+    is_timed_ = false;
     std::vector<Finding> findings;
     for (const auto& [key, sighting] : std::exchange(final_.sightings, {}))
         findings.push_back(finding_of(sighting.hazard, launch, sighting.block, contents));
@@ -33,12 +53,13 @@ std::vector<Finding> Sanitizer::leaks() const {
 std::unique_ptr<ptx::Watcher> Sanitizer::watch(ptx::Block& block) {
     const std::scoped_lock lock(mutex_);
     const auto [entry, is_new] = dossiers_.try_emplace(block.launch.kernel);
-    if (is_new) entry->second.sites = sites_of(*block.launch.kernel);
+    if (is_new) entry->second = {sites_of(*block.launch.kernel), may_wait(*block.launch.kernel)};
     return std::make_unique<BlockWatcher>(*this, entry->second, block);
 }
 
 void Sanitizer::fork(Apart apart) {
     apart_ = apart;
+    is_timed_ |= apart == Apart::multiprocessors;
     ++era_;
 }
 

@@ -10,10 +10,14 @@
 
 #include "models/gpu/ptx/state/watcher.hpp"
 #include "models/gpu/sanitizer/finding.hpp"
-#include "models/gpu/sanitizer/race_finder.hpp"
+#include "models/gpu/sanitizer/log.hpp"
+#include "models/gpu/sanitizer/sites.hpp"
 #include "models/gpu/sanitizer/written_memory.hpp"
 
 namespace slicebank::gpu::sanitizer {
+
+class RaceFinder;
+struct Verdict;
 
 /// What some blocks have found and written. Those that run side by side each have a draft of their own, so
 /// nothing depends on the host's threads.
@@ -40,9 +44,14 @@ public:
     /// What is known of a kernel, over all its launches.
     struct Dossier {
         std::vector<Site> sites;
+        /// Its blocks may have to wait for their turns, or for each other.
+        bool may_wait = false;
         /// Most blocks repeat the intervals of others.
         std::map<Log::Digest, std::shared_ptr<const Verdict>> verdicts;
     };
+
+    Sanitizer();
+    ~Sanitizer() override;
 
     /// Of the launch that has just ended, by kind and line.
     std::vector<Finding> take_findings(const ptx::Launch& launch, ptx::GlobalMemory& contents);
@@ -66,6 +75,9 @@ public:
     Draft& draft_for(const ptx::Block& block);
     std::uint64_t era() const { return era_; }
 
+    /// Whether the launch has many blocks under way at once, so that each must save memory.
+    bool is_crowded(const Dossier& dossier) const { return is_timed_ || dossier.may_wait; }
+
     /// Null if it has none.
     std::shared_ptr<const Verdict> verdict_on(const Dossier& dossier, const Log::Digest& digest);
     void keep(Dossier& dossier, const Log::Digest& digest, std::shared_ptr<const Verdict> verdict);
@@ -85,6 +97,7 @@ private:
     std::vector<std::unique_ptr<RaceFinder>> spare_finders_;
     Draft final_{.holds_back = false};
     std::optional<Apart> apart_;
+    bool is_timed_ = false;
     std::uint64_t era_ = 1;
     /// By multiprocessor or host thread, and those in use since the fork.
     std::map<std::size_t, Draft> drafts_;

@@ -179,12 +179,23 @@ TEST(Races, SeeTheRowsOfMatrices) {
 
 TEST(Races, OutlastAnIntervalThatIsTooLongForItsLog) {
     const std::string long_loop =
-        "again: xor.b32 r1, i, t; and.b32 r1, r1, 63; shl.b32 r1, r1, 4;"
+        "membar.cta; again: xor.b32 r1, i, t; and.b32 r1, r1, 63; shl.b32 r1, r1, 4;"
         "ld.shared.v4.u32 {r0, r2, r3, r4}, [r1+4096]; add.u32 i, i, 1; setp.lt.u32 p, i, 1500; @p bra "
         "again;";
     expect_needed("st.shared.u32 [own], t;" + long_loop + then_read(32), "bar.sync 0;", {"1+2"});
     expect_needed(long_loop + "bar.warp.sync -1; ORDER\nsetp.eq.u32 p, t, 63; @p st.shared.u8 [b+37], t;",
                   "bar.sync 0;", {"1+2"});
+}
+
+TEST(Races, AreFoundInALoopThatRepeatsItsAccesses) {
+    const std::string loop =
+        "again: st.shared.u32 [own], i; add.u32 i, i, 1; setp.lt.u32 p, i, 9000; @p bra again;";
+    expect_needed(loop + then_read(32), "bar.sync 0;", {"1+2"});
+    // The store after the first round's barrier is not the one before it.
+    expect_needed("outer: mov.u32 i, 0;" + loop +
+                      "add.u32 r2, r2, 1; setp.eq.u32 q, r2, 1; @q bar.warp.sync -1; @q bra outer;" +
+                      then_read(1),
+                  "bar.warp.sync -1;", {"1+2"});
 }
 
 /// Each statement has a few threads load or store, or is a barrier of the block or of every warp.
