@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "sw/common/rows.hpp"
+
 namespace slicebank::sw {
 namespace {
 
@@ -85,19 +87,23 @@ void convert_pixel(const Colour& colour, const EdgeTolerance& tolerance, Planes&
     planes.wrapped_volume.at(column, row) = static_cast<float>(cylinder * (on_the_wrap ? 1 - hue : hue));
 }
 
-Planes convert(const ColourImage& image, double sigma, const EdgeTolerance& tolerance) {
+Planes convert(const ColourImage& image, double sigma, const EdgeTolerance& tolerance, unsigned threads) {
     Planes planes{{image.width, image.height}, {image.width, image.height}, {image.width, image.height}};
     const Blur blur(sigma);
-    Image<Colour> line(image.width, 1);
-    for (int row = 0; row < image.height; ++row) {
+    for_each_row(image.height, threads, [&](int row) {
+        Image<Colour> line(image.width, 1);
         for (int column = 0; column < image.width; ++column)
             line.at(column, 0) =
                 blur.around(row, [&](int y) { return colour_of(nearest(image, column, y)); });
         for (int column = 0; column < image.width; ++column)
             convert_pixel(blur.around(column, [&](int x) { return nearest(line, x, 0); }), tolerance, planes,
                           column, row);
-    }
+    });
     return planes;
+}
+
+void add(Magnitudes& sums, const Magnitudes& terms) {
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
 }
 
 /// The gradients of two planes.
@@ -112,14 +118,14 @@ struct Gradients {
         return {m1_volume, m2_volume, m1_intensity, m2_intensity};
     }
 
-    Magnitudes means() const {
+    Magnitudes means(unsigned threads) const {
+        const auto sums_in = [&](int row) {
+            Magnitudes sums{};
+            for (int column = 0; column < volume.width; ++column) add(sums, at(column, row));
+            return sums;
+        };
         Magnitudes sums{};
-        for (int row = 0; row < volume.height; ++row) {
-            for (int column = 0; column < volume.width; ++column) {
-                const Magnitudes here = at(column, row);
-                for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += here[i];
-            }
-        }
+        for (const Magnitudes& row : results_by_row(volume.height, threads, sums_in)) add(sums, row);
         for (double& sum : sums) sum /= static_cast<double>(volume.pixels.size());
         return sums;
     }
@@ -178,34 +184,34 @@ bool is_deleted(const GreyImage& map, int column, int row, bool second_pass) {
     return crossings == 1 && std::min(n1, n2) >= 2 && std::min(n1, n2) <= 3 && !held;
 }
 
-GreyImage after_pass(const GreyImage& map, bool second_pass) {
+GreyImage after_pass(const GreyImage& map, bool second_pass, unsigned threads) {
     GreyImage next = map;
-    for (int row = 0; row < map.height; ++row) {
+    for_each_row(map.height, threads, [&](int row) {
         for (int column = 0; column < map.width; ++column) {
             if (map.at(column, row) != 0 && is_deleted(map, column, row, second_pass))
                 next.at(column, row) = 0;
         }
-    }
+    });
     return next;
 }
 
-GreyImage thinned(GreyImage map, int rounds) {
+GreyImage thinned(GreyImage map, int rounds, unsigned threads) {
     for (int round = 0; round < rounds; ++round) {
-        GreyImage next = after_pass(after_pass(map, false), true);
+        GreyImage next = after_pass(after_pass(map, false, threads), true, threads);
         if (next == map) break;
         map = std::move(next);
     }
     return map;
 }
 
-GreyImage thresholded(const Planes& planes, const EdgeOptions& options) {
+GreyImage thresholded(const Planes& planes, const EdgeOptions& options, unsigned threads) {
     const Gradients<double> gradients{planes.volume, planes.intensity};
-    const Magnitudes means = gradients.means();
+    const Magnitudes means = gradients.means(threads);
     GreyImage map(planes.volume.width, planes.volume.height);
-    for (int row = 0; row < map.height; ++row) {
+    for_each_row(map.height, threads, [&](int row) {
         for (int column = 0; column < map.width; ++column)
             map.at(column, row) = is_edge(gradients.at(column, row), means, options) ? 255 : 0;
-    }
+    });
     return map;
 }
 
@@ -226,16 +232,17 @@ void check_planes(const Planes& planes, const Edges& found, double tolerance, Ed
     }
 }
 
-Mismatch check_thresholds(const Edges& found, const EdgeOptions& options, const EdgeTolerance& tolerance) {
+Mismatch check_thresholds(const Edges& found, const EdgeOptions& options, const EdgeTolerance& tolerance,
+                          unsigned threads) {
     const Gradients<float> gradients{found.volume, found.intensity};
-    const Magnitudes means = gradients.means();
+    const Magnitudes means = gradients.means(threads);
     const Magnitudes found_means{found.means[0], found.means[1], found.means[2], found.means[3]};
     for (std::size_t i = 0; i < means.size(); ++i) {
         if (std::abs(found_means.at(i) - means.at(i)) <= slack(means, i, tolerance)) continue;
         return "a mean magnitude is " + std::to_string(found_means.at(i)) + ", not " +
                std::to_string(means.at(i));
     }
-    for (int row = 0; row < found.thick.height; ++row) {
+    const auto first_in = [&](int row) -> Mismatch {
         for (int column = 0; column < found.thick.width; ++column) {
             const bool marked = found.thick.at(column, row) != 0;
             if (is_edge(gradients.at(column, row), found_means, options, marked ? 1 : -1, tolerance) ==
@@ -243,6 +250,10 @@ Mismatch check_thresholds(const Edges& found, const EdgeOptions& options, const 
                 continue;
             return (marked ? "there is a false edge" : "an edge is missing") + at_pixel(column, row);
         }
+        return std::nullopt;
+    };
+    for (const Mismatch& mismatch : results_by_row(found.thick.height, threads, first_in)) {
+        if (mismatch) return mismatch;
     }
     return std::nullopt;
 }
@@ -257,21 +268,21 @@ Mismatch check_thinning(const GreyImage& found, const GreyImage& expected) {
 }  // namespace
 
 EdgeCheck check_edges(const ColourImage& image, const EdgeOptions& options, const Edges& found,
-                      const EdgeTolerance& tolerance) {
+                      const EdgeTolerance& tolerance, unsigned threads) {
     EdgeCheck check;
-    const Planes planes = convert(image, options.sigma, tolerance);
-    const GreyImage thick = thresholded(planes, options);
-    const GreyImage thin = thinned(thick, options.thinning);
+    const Planes planes = convert(image, options.sigma, tolerance, threads);
+    const GreyImage thick = thresholded(planes, options, threads);
+    const GreyImage thin = thinned(thick, options.thinning, threads);
     for (std::size_t i = 0; i < thin.pixels.size(); ++i) {
         if (thick.pixels[i] != found.thick.pixels[i]) ++check.differing_before_thinning;
         if (thin.pixels[i] != found.thin.pixels[i]) ++check.differing_pixels;
     }
 
     check_planes(planes, found, tolerance.plane, check);
-    if (!check.mismatch) check.mismatch = check_thresholds(found, options, tolerance);
+    if (!check.mismatch) check.mismatch = check_thresholds(found, options, tolerance, threads);
     if (!check.mismatch)
-        check.mismatch =
-            check_thinning(found.thin, found.thick == thick ? thin : thinned(found.thick, options.thinning));
+        check.mismatch = check_thinning(
+            found.thin, found.thick == thick ? thin : thinned(found.thick, options.thinning, threads));
     return check;
 }
 

@@ -34,8 +34,9 @@ struct EdgeCheck {
 };
 
 /// Rounding may tip a pixel that lies on a threshold, and the stages after it spread that. So each stage is
-/// checked on the input that it had in this run, and thinning must then be exact.
+/// checked on the input that it had in this run, and thinning must then be exact. The number of
+/// threads changes no result.
 EdgeCheck check_edges(const ColourImage& image, const EdgeOptions& options, const Edges& found,
-                      const EdgeTolerance& tolerance = {});
+                      const EdgeTolerance& tolerance = {}, unsigned threads = 1);
 
 }  // namespace slicebank::sw

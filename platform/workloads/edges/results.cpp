@@ -17,7 +17,8 @@ void add_edges(Outcome& outcome, const Job& job, const sw::ColourImage& image, c
     Report& report = outcome.report;
     const bool fixed_point = applies(DeviceKind::fpga, job.device.kind());
     const sw::EdgeTolerance tolerance = fixed_point ? fixed_point_tolerance : sw::EdgeTolerance{};
-    const sw::EdgeCheck check = sw::check_edges(image, options_of(job.settings), found, tolerance);
+    const sw::EdgeCheck check =
+        sw::check_edges(image, options_of(job.settings), found, tolerance, job.threads);
     if (check.mismatch) report.mismatch = fmt::format("against the CPU reference, {}.", *check.mismatch);
     const double agreement = 100 - 100 * static_cast<double>(check.differing_before_thinning) /
                                        static_cast<double>(image.pixels.size());

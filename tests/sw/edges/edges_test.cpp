@@ -124,6 +124,18 @@ TEST(EdgeCheck, AgreesOnRedWithSpecksThatCancel) {
     EXPECT_LE(check_edges(image, {}, edges).differing_pixels, marked(edges.thin) / 1000);
 }
 
+TEST(EdgeCheck, FindsTheSameFirstFaultOnAnyNumberOfThreads) {
+    const ColourImage scene = drawn_scene();
+    Edges edges = find_edges(scene);
+    for (const int row : {scene.height - 2, 2}) edges.thick.at(1, row) ^= 255U;
+    const EdgeCheck alone = check_edges(scene, {}, edges);
+    const EdgeCheck together = check_edges(scene, {}, edges, {}, 3);
+    EXPECT_THAT(together.mismatch.value_or(""), testing::HasSubstr("at column 1, row 2"));
+    EXPECT_EQ(together.differing_before_thinning, alone.differing_before_thinning);
+    EXPECT_EQ(together.differing_pixels, alone.differing_pixels);
+    EXPECT_EQ(together.plane_error, alone.plane_error);
+}
+
 TEST(EdgeCheck, CatchesAFaultInEachStage) {
     const ColourImage image = halves({250, 20, 20}, {0, 0, 100});
     const Edges right = find_edges(image);
