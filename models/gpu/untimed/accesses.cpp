@@ -142,20 +142,37 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
     const std::uint64_t room = region.bytes - static_cast<unsigned>(pattern.end - pattern.lowest);
     const bool tracks_words = is_shared && !job.resident.block.unwritten.empty();
     const std::uint64_t written_bytes = tracks_words ? 4 * job.resident.written_words : region.bytes;
-    std::size_t served = job.served;
-    for (const ptx::Member& member : job.members.subspan(served)) {
-        ptx::Registers& registers = member.warp->registers;
-        const ptx::Row<Address>& bases = registers.read<Address>(site.base);
-        const Address first = bases[lowest_lane(lanes)];
-        const std::uint64_t address{static_cast<Address>(first + site.offset)};
+    const auto first_of = [&](const ptx::Member& member) {
+        return member.warp->registers.read<Address>(site.base)[lowest_lane(lanes)];
+    };
+    const auto address_of = [&](const ptx::Member& member) {
+        return std::uint64_t{static_cast<Address>(first_of(member) + site.offset)};
+    };
+    const auto is_alike = [&](const ptx::Member& member) {
+        const std::uint64_t address = address_of(member);
+        return member.lanes == lanes && (address & phase_mask) == pattern.phase && address - least <= room &&
+               pattern.fits(member.warp->registers.read<Address>(site.base), first_of(member));
+    };
+    const std::span<const ptx::Member> members = job.members.subspan(job.served);
+    std::size_t marked = 0;
+    std::size_t served = 0;
+    for (; served < members.size() && (served < marked || is_alike(members[served])); ++served) {
+        ptx::Registers& registers = members[served].warp->registers;
+        const std::uint64_t address = address_of(members[served]);
         const std::uint64_t offset = address - region.start;
-        if (member.lanes != lanes || (address & phase_mask) != pattern.phase || address - least > room ||
-            !pattern.fits(bases, first))
+        if (is_shared && moved(offset, pattern.end) > written_bytes &&
+            !track_words(job.resident, pattern, offset))
             break;
-        if (is_shared
-                ? moved(offset, pattern.end) > written_bytes && !track_words(job.resident, pattern, offset)
-                : region.marks != nullptr && !mark(region, pattern, offset))
-            break;
+        if (!is_shared && region.marks != nullptr && served >= marked) {
+            // Warps that go on where the last has ended share one entry in the journal.
+            const auto bytes = static_cast<unsigned>(pattern.end);
+            marked = served + 1;
+            while (pattern.is_dense && marked < members.size() &&
+                   address_of(members[marked]) == address + (marked - served) * bytes &&
+                   is_alike(members[marked]))
+                ++marked;
+            if (!mark(region, pattern, offset, static_cast<unsigned>(marked - served))) break;
+        }
         if (site.is_counted) ledger_.count(pattern, address);
         const Places places{region.contents + offset, pattern.offsets, lanes, shape};
         if (site.purpose.access == Access::load) {
@@ -163,19 +180,20 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
         } else {
             scatter<std::uint32_t>(registers.read<std::uint32_t>(value), places);
         }
-        ++served;
     }
-    job.served = served;
+    job.served += served;
 }
 
-/// Enters a load or a store in the journal. Returns false if it must be left undone.
-bool Accesses::mark(const Region& region, const Pattern& pattern, std::uint64_t offset) const {
+/// Enters a load or a store in the journal, or several of a dense pattern that lie end to end. Returns false
+/// if they must be left undone.
+bool Accesses::mark(const Region& region, const Pattern& pattern, std::uint64_t offset,
+                    unsigned warps) const {
     Journal& journal = *terms_.journal;
     bool is_free = true;
     pattern.for_each_piece([&](std::int32_t from, unsigned bytes) {
         const std::uint64_t start = moved(offset, from);
-        if (pattern.purpose.access == Access::load) return journal.read(*region.marks, start, bytes);
-        is_free &= journal.write(*region.marks, start, bytes, region.contents + start);
+        if (pattern.purpose.access == Access::load) return journal.read(*region.marks, start, warps * bytes);
+        is_free &= journal.write(*region.marks, start, warps * bytes, region.contents + start);
     });
     return is_free;
 }

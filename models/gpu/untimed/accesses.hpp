@@ -81,7 +81,7 @@ private:
     bool put_off(Job& job, const ptx::Member& member, const Pattern& pattern, std::uint64_t address) const;
     template <class Address>
     void serve_alike(Job& job, const Site& site, Pattern& pattern, Region region);
-    bool mark(const Region& region, const Pattern& pattern, std::uint64_t offset) const;
+    bool mark(const Region& region, const Pattern& pattern, std::uint64_t offset, unsigned warps = 1) const;
     Region& region_of(unsigned site, bool for_writing) {
         return regions_[site % regions_.size()][for_writing ? 1 : 0];
     }

@@ -1,10 +1,18 @@
 #include "models/gpu/untimed/journal.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
 namespace slicebank::gpu::untimed {
+
+std::shared_ptr<void> untouched_pages(std::size_t bytes) {
+    void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    return {pages, [bytes](void* start) { munmap(start, bytes); }};
+}
 
 void Claims::begin(unsigned store_bytes) {
     grain_shift = static_cast<unsigned>(std::countr_zero(std::min(store_bytes, 4U)));

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -17,19 +16,18 @@
 
 namespace slicebank::gpu::untimed {
 
-/// Zeroed elements, whose pages the host provides only when they are used.
+/// Zeroed memory, whose pages the host provides only when they are used. calloc may clear them all at once.
+std::shared_ptr<void> untouched_pages(std::size_t bytes);
+
 template <class T>
 class SparseArray {
 public:
-    explicit SparseArray(std::size_t size)
-        : elements_(static_cast<T*>(std::calloc(size, sizeof(T))), std::free) {
-        if (!elements_) throw std::bad_alloc();
-    }
+    explicit SparseArray(std::size_t size) : pages_(untouched_pages(size * sizeof(T))) {}
 
-    T& operator[](std::size_t index) const { return elements_.get()[index]; }
+    T& operator[](std::size_t index) const { return static_cast<T*>(pages_.get())[index]; }
 
 private:
-    std::unique_ptr<T, void (*)(void*)> elements_;
+    std::shared_ptr<void> pages_;
 };
 
 /// What all threads' journals share. Memory is marked in grains of 1, 2 or 4 bytes, with a bit for each.
