@@ -32,6 +32,11 @@ add_executable(parts_bench EXCLUDE_FROM_ALL tests/bench/lanes.cpp)
 target_link_libraries(parts_bench PRIVATE slicebank::api)
 slicebank_warnings(parts_bench)
 
+# Built by './dev bench verilog'.
+add_executable(netlist_growth EXCLUDE_FROM_ALL tests/bench/netlist_growth.cpp)
+target_link_libraries(netlist_growth PRIVATE slicebank::netlist)
+slicebank_warnings(netlist_growth)
+
 # Built by './dev bench sockets'.
 add_executable(socket_traffic EXCLUDE_FROM_ALL tests/bench/socket_traffic.cpp)
 target_link_libraries(socket_traffic PRIVATE slicebank::api)
