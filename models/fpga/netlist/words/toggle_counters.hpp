@@ -2,7 +2,7 @@
 // counters.
 #pragma once
 
-#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -15,12 +15,11 @@ namespace slicebank::fpga::netlist {
 class ToggleCounters {
 public:
     /// `words` is a whole number of lines.
-    explicit ToggleCounters(std::size_t words)
-        : words_(words), recent_(words * planes), totals_(words * 64) {}
+    explicit ToggleCounters(std::size_t words) : words_(words), recent_(words * planes) {}
 
     template <std::size_t words>
     void sample(const Word* state) {
-        if (std::exchange(is_first_, false)) {
+        if (samples_ == 0) {
             for (std::size_t word = 0; word < words_; ++word) recent_[index_of(word, 0)] = state[word];
         }
         Word* recent = recent_.data();
@@ -36,7 +35,7 @@ public:
                 carry = plane == 0 ? held ^ carry : held & carry;
             }
         }
-        if (++samples_ == low_bits(digits)) spill();
+        if (++samples_ % low_bits(digits) == 0) spill();
     }
 
     std::uint64_t count(std::size_t place) const {
@@ -45,7 +44,7 @@ public:
         std::uint64_t sum = 0;
         for (unsigned digit = 0; digit < digits; ++digit)
             sum += (recent_[index_of(word, digit + 1)] >> lane & 1U) << digit;
-        for (unsigned digit = 0; digit < 64; ++digit)
+        for (unsigned digit = 0; digit * words_ < totals_.size(); ++digit)
             sum += (totals_[digit * words_ + word] >> lane & 1U) << digit;
         return sum;
     }
@@ -61,6 +60,7 @@ private:
 
     /// Moves the short counters into the long ones, before they can overflow.
     void spill() {
+        totals_.resize(words_ * std::bit_width(samples_));
         for (std::size_t word = 0; word < words_; ++word) {
             Word carry = 0;
             for (std::size_t digit = 0; digit < digits || carry != 0; ++digit) {
@@ -71,13 +71,12 @@ private:
                 carry = choose(differing, carry, added);
             }
         }
-        samples_ = 0;
     }
 
     std::size_t words_;
     Aligned<Word> recent_;
+    /// Digit by digit, with as many as the samples so far could need.
     std::vector<Word> totals_;
-    bool is_first_ = true;
     std::uint64_t samples_ = 0;
 };
 
