@@ -28,18 +28,23 @@ inline constexpr Counter ddr_data_time{"ddr.data_ps", "ps", "in which the data b
 inline constexpr Counter ddr_busy_time{"ddr.busy_ps", "ps", "in which a burst waited or was carried"};
 
 /// Reads and writes wait in a queue each, and are served in runs of one direction. Within a run the oldest
-/// burst whose bank is ready goes first, and rows stay open. Addresses map to row, bank and column.
+/// burst whose row is open goes first. A row stays open until the run has bursts only for other rows of its
+/// bank. Addresses map to row, bank and column, and neighbouring banks are of different groups.
 class Ddr {
 public:
     struct Config {
         unsigned burst_bytes = 64;
         unsigned row_bytes = 4096;
         unsigned banks = 8;
+        unsigned bank_groups = 1;
         unsigned queue_bursts = 32;
         /// The bursts served in one direction while the other waits.
         PerDirection<unsigned> run_bursts{16, 16};
 
         double burst_ns = 15;
+        /// From a burst to the next in its bank group, and from a read out of a full queue to any, if longer.
+        double group_burst_ns = 0;
+        double full_burst_ns = 0;
         double activate_ns = 18;
         double precharge_ns = 18;
         double row_cycle_ns = 60;
@@ -83,24 +88,32 @@ private:
         std::uint64_t number;
         std::uint64_t row;
         unsigned bank;
+        unsigned group;
         Tag tag;
         Picoseconds arrival;
     };
 
     struct Bank {
         std::optional<std::uint64_t> open_row;
+        Picoseconds opened_at = 0;
         Picoseconds may_precharge = 0;
         Picoseconds may_activate = 0;
+        /// The queued bursts that are in the open row.
+        PerDirection<unsigned> hits{};
+        bool is_used = false;
     };
 
     void refresh_until(Picoseconds now);
     Picoseconds choose_direction(Picoseconds now);
-    Picoseconds ready_at(const Burst& burst) const;
+    Picoseconds open_rows(Picoseconds now);
+    void open_row(const Burst& burst, Picoseconds from);
     Served serve(std::vector<Burst>::iterator burst, Picoseconds now);
     bool idle() const { return queues_.read.empty() && queues_.write.empty(); }
 
     Config config_;
     Picoseconds burst_time_;
+    Picoseconds group_burst_time_;
+    Picoseconds full_burst_time_;
     Picoseconds activate_time_;
     Picoseconds precharge_time_;
     Picoseconds row_cycle_time_;
@@ -109,8 +122,13 @@ private:
 
     PerDirection<std::vector<Burst>> queues_;
     std::vector<Bank> banks_;
+    /// Of all banks.
+    PerDirection<unsigned> hits_{};
     Direction direction_ = Direction::read;
+    Picoseconds turned_at_ = 0;
     unsigned run_ = 0;
+    unsigned last_group_ = 0;
+    Picoseconds group_free_ = 0;
     Picoseconds last_end_ = 0;
     Picoseconds bus_free_ = 0;
     Picoseconds busy_counted_until_ = 0;

@@ -8,7 +8,10 @@
 namespace slicebank::axi {
 
 Interconnect::Interconnect(const Config& config, Done done)
-    : config_(config), done_(std::move(done)), ddr_(config.ddr) {
+    : config_(config),
+      done_(std::move(done)),
+      ddr_(config.ddr),
+      write_time_(memory::from_ns(config.controller_write_ns)) {
     for (unsigned port = 0; port < ports_.size(); ++port) {
         const double coherence_ns = is_coherent(static_cast<Port>(port)) ? config.coherent_ns : 0;
         for (const Direction direction : memory::directions)
@@ -58,7 +61,10 @@ void Interconnect::handle(const Event& event) {
             break;
         case Stage::at_controller:
             job.since = event.time;
-            at_controller_[direction].push_back(event.burst_id);
+            path_of(job).arrived.push_back(event.burst_id);
+            ++arrived_[direction];
+            if (direction == Direction::read && config_.controller_keeps_order)
+                path_of(job).unanswered.push_back(event.burst_id);
             admit(direction, event.time);
             break;
         case Stage::returned:
@@ -91,20 +97,53 @@ void Interconnect::issue(unsigned controller_port, Direction direction, Picoseco
         job.issued_at = now;
         port.issue_waits += now - job.since;
         const Picoseconds sent = direction == Direction::write ? carry(job, now) : now;
+        if (is_coherent(job.port) && job.bytes != 0 && snooped_bytes_[direction] < config_.cpu_cached_bytes)
+            return snoop(burst_id, sent);
         return schedule(Stage::at_controller, burst_id, sent + port.leg[direction]);
     }
 }
 
+/// The CPU's cache answers a read itself. A write goes on once the cache has dropped its lines.
+void Interconnect::snoop(BurstId burst_id, Picoseconds now) {
+    constexpr std::uint64_t line_bytes = 64;
+    const Job& job = jobs_[burst_id];
+    snooped_bytes_[job.direction] += job.bytes;
+    const Picoseconds line_time = memory::from_ns(config_.snoop_ns[job.direction]);
+    cpu_cache_free_ = std::max(cpu_cache_free_, now) + divide_up(job.bytes, line_bytes) * line_time;
+    if (job.direction == Direction::write)
+        return schedule(Stage::at_controller, burst_id, cpu_cache_free_ + port_of(job).leg.write);
+    const Picoseconds last_line = cpu_cache_free_ - line_time;
+    schedule(Stage::returned, burst_id, carry(job, last_line) + memory::from_ns(config_.snoop_hit_ns));
+}
+
 void Interconnect::admit(Direction direction, Picoseconds now) {
-    for (std::deque<BurstId>& line = at_controller_[direction]; !line.empty(); line.pop_front()) {
-        const BurstId burst_id = line.front();
-        Job& job = jobs_[burst_id];
-        for (; job.next_burst < job.end_burst; ++job.next_burst) {
-            const std::uint64_t address = job.next_burst * config_.ddr.burst_bytes;
-            if (!ddr_.offer(direction, address, {index_of(job.port), burst_id}, now)) return;
-        }
-        if (direction == Direction::write || job.bytes == 0) leave_controller(burst_id, now);
+    for (std::size_t& turn = turn_[direction]; arrived_[direction] != 0; turn = (turn + 1) % paths_.size()) {
+        std::deque<BurstId>& line = paths_[turn][direction].arrived;
+        if (line.empty()) continue;
+        if (!admit_bursts(line.front(), now)) return;
+        line.pop_front();
+        --arrived_[direction];
     }
+}
+
+/// Returns whether the DDR's queue has taken the last of them.
+bool Interconnect::admit_bursts(BurstId burst_id, Picoseconds now) {
+    Job& job = jobs_[burst_id];
+    const bool writes = job.direction == Direction::write;
+    Picoseconds taken = now;
+    for (; job.next_burst < job.end_burst; ++job.next_burst) {
+        const std::uint64_t address = job.next_burst * config_.ddr.burst_bytes;
+        if (!ddr_.offer(job.direction, address, {index_of(job.port), burst_id}, now)) return false;
+        if (!writes) continue;
+        taken = std::max(writes_taken_, now);
+        writes_taken_ = taken + write_time_;
+    }
+    if (writes) {
+        leave_controller(burst_id, taken);
+    } else if (job.bytes == 0) {
+        finish_read(burst_id, now);
+    }
+    return true;
 }
 
 void Interconnect::step_ddr() {
@@ -114,8 +153,16 @@ void Interconnect::step_ddr() {
     const auto [port, burst_id] = served->tag;
     ++(served->row_hit ? ports_[port].row_hits : ports_[port].row_misses);
     if (served->direction == Direction::read && --jobs_[burst_id].unserved_bursts == 0)
-        leave_controller(burst_id, served->end);
+        finish_read(burst_id, served->end);
     admit(served->direction, now);
+}
+
+void Interconnect::finish_read(BurstId burst_id, Picoseconds now) {
+    if (!config_.controller_keeps_order) return leave_controller(burst_id, now);
+    jobs_[burst_id].served_at = now;
+    std::deque<BurstId>& line = path_of(jobs_[burst_id]).unanswered;
+    for (; !line.empty() && jobs_[line.front()].served_at != memory::no_time; line.pop_front())
+        leave_controller(line.front(), std::max(now, jobs_[line.front()].served_at));
 }
 
 void Interconnect::leave_controller(BurstId burst_id, Picoseconds now) {

@@ -21,7 +21,8 @@ inline constexpr Counter issue_waits{"axi.issue_wait_ps", "ps",
 inline constexpr Counter ddr_waits{"axi.ddr_wait_ps", "ps", "that transfers spent in the controller, summed"};
 
 /// Each port issues a limited number of transfers, and the ports that share a port of the controller take
-/// turns at its commands and its data path. A write is answered once the controller has queued it.
+/// turns at its commands and its data path. The controller's ports take turns at its queues, a transfer at a
+/// time. A write is answered once the controller has queued it.
 class Interconnect {
 public:
     /// Names a transfer from `submit` until it is done. Ids are small, and used again.
@@ -63,6 +64,8 @@ private:
         std::uint64_t unserved_bursts;
         Picoseconds since;
         Picoseconds issued_at = 0;
+        /// Of a read that waits for earlier ones.
+        Picoseconds served_at = memory::no_time;
     };
 
     /// Ordered without regard to the order of calls, which depends on how far the logic runs ahead.
@@ -107,12 +110,19 @@ private:
         unsigned next_port = 0;
         Picoseconds free = 0;
         Picoseconds data_time = 0;
+        /// Transfers with bursts that the DDR's queue has yet to take.
+        std::deque<BurstId> arrived;
+        /// If it keeps their order: the reads that it has yet to answer.
+        std::deque<BurstId> unanswered;
     };
 
     void handle(const Event& event);
     void issue(unsigned controller_port, Direction direction, Picoseconds now);
+    void snoop(BurstId burst_id, Picoseconds now);
     void admit(Direction direction, Picoseconds now);
+    bool admit_bursts(BurstId burst_id, Picoseconds now);
     void step_ddr();
+    void finish_read(BurstId burst_id, Picoseconds now);
     void leave_controller(BurstId burst_id, Picoseconds now);
     Picoseconds carry(const Job& job, Picoseconds now);
     void schedule(Stage stage, BurstId burst_id, Picoseconds time);
@@ -128,8 +138,13 @@ private:
     std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
     std::array<PortState, port_names.size()> ports_;
     std::array<PerDirection<Path>, Config::controller_ports> paths_;
-    /// Transfers with bursts that the DDR's queue has yet to take, in order of arrival.
-    PerDirection<std::deque<BurstId>> at_controller_;
+    /// The transfers that have arrived at all ports of the controller, and the port whose turn it is.
+    PerDirection<std::size_t> arrived_{};
+    PerDirection<std::size_t> turn_{};
+    Picoseconds write_time_;
+    Picoseconds writes_taken_ = 0;
+    PerDirection<std::uint64_t> snooped_bytes_{};
+    Picoseconds cpu_cache_free_ = 0;
 };
 
 }  // namespace slicebank::axi

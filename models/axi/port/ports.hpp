@@ -52,9 +52,19 @@ struct Config {
     unsigned controller_issued = 16;
     std::array<unsigned, max_hp_ports> controller_port{0, 1, 1, 2};
     double controller_megabytes_per_second = 8000;
+    /// A port of the controller answers reads in the order in which they came.
+    bool controller_keeps_order = false;
+    /// For the controller to take a write to one burst, however few its bytes, from any port.
+    double controller_write_ns = 0;
     /// To the controller and back, without queues and without the data's own time.
     PerDirection<double> trip_ns{200, 100};
     double coherent_ns = 100;
+    /// The first so many bytes that the HPC ports read, and the first that they write, are in the CPU's
+    /// cache.
+    unsigned cpu_cached_bytes = 0;
+    /// That cache gives up one line at a time. The first line of a read is back after `snoop_hit_ns`.
+    PerDirection<double> snoop_ns{0, 0};
+    double snoop_hit_ns = 0;
 
     unsigned ddr_mebibytes = 1024;
     memory::Ddr::Config ddr;

@@ -127,6 +127,12 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
             .value_or(find_bottleneck(system, layout.config, attachments, report.counters));
     report.results.push_back({"limit", std::string(limit)});
     report.notes.push_back(reason);
+    if (layout.config.cpu_cached_bytes != 0 && axi::is_coherent(layout.ports.back())) {
+        report.notes.push_back(
+            fmt::format("The first {} bytes through HPC are taken to be in the CPU's cache, which is slow. "
+                        "If they are not, use --set device.cpu_cached_bytes=0.",
+                        layout.config.cpu_cached_bytes));
+    }
     report.headline_counters = {axi::read_bytes, axi::write_bytes, axi::ar_stalls, axi::w_stalls,
                                 axi::read_waits, axi::row_hits,    axi::row_misses};
 }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "models/axi/port/monitor.hpp"
+#include "models/core/rounding.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/run/fpga/on_ports.hpp"
 #include "platform/workloads/traffic/generator.hpp"
@@ -26,19 +27,31 @@ const Parameter outstanding{
     Parameter::Integer{1, 1 << 16}};
 const Parameter addresses{"addresses", "", "the order of the bursts within a stream's region",
                           Parameter::Choice{{"sequential", "random"}}, "sequential"};
+const Parameter banks{"banks", "", "in which the streams of different ports of the controller start",
+                      Parameter::Choice{{"different", "same"}}, "different"};
 
 constexpr const char* name = "traffic";
 
 /// A stream goes round in its region, so that a long run needs no more memory than a short one.
 constexpr std::uint64_t region_bytes = mebibyte;
 
-/// The regions lie far apart and so start in one bank, as in the measurements.
+/// Streams that start in one bank drift apart in time, unless they take turns at one port of the controller.
+/// To start them apart spares a run that wait.
+std::uint64_t head_start(const Settings& settings, const axi::Config& config, axi::Port port) {
+    constexpr std::uint64_t page_bytes = 4096;
+    if (settings.get<std::string>(banks) == "same") return 0;
+    return round_up(std::uint64_t{config.controller_port_of(port)} * config.ddr.row_bytes, page_bytes) %
+           region_bytes;
+}
+
+/// The regions lie far apart, as in the measurements.
 axi::Stream stream_of(const Settings& settings, const on_ports::Layout& layout, axi::Port port,
                       axi::Direction way) {
     const bool writes = way == axi::Direction::write;
     const bool unused = settings.get<std::string>(direction) == (writes ? "read" : "write");
     const std::uint64_t spacing = layout.config.ddr_mebibytes / 16 * region_bytes;
-    return {.address = (2 * index_of(port) + (writes ? 1 : 0)) * spacing,
+    return {.address =
+                (2 * index_of(port) + (writes ? 1 : 0)) * spacing + head_start(settings, layout.config, port),
             .bytes = unused ? 0 : static_cast<std::uint64_t>(settings.get<std::int64_t>(bytes)),
             .word_bytes = layout.word_bytes,
             .burst_beats = layout.burst_beats,
@@ -124,7 +137,7 @@ void show_design(const std::function<void(const Design&)>& inspect) {
 
 Workload workload() {
     std::vector<Workload::Setting> settings = on_ports::settings();
-    settings.insert(settings.begin() + 1, {{&direction}, {&bytes}, {&outstanding}, {&addresses}});
+    settings.insert(settings.begin() + 1, {{&direction}, {&bytes}, {&outstanding}, {&addresses}, {&banks}});
     std::vector<std::string> rates{"megabytes_per_second", "read_mb_per_s", "write_mb_per_s"};
     for (const std::string_view port : axi::port_names) rates.push_back(fmt::format("{}_mb_per_s", port));
     return {.name = name,

@@ -66,6 +66,26 @@ TEST_F(Controller, ServesTheOpenRowFirstAndKeepsTheRowCycle) {
     EXPECT_THAT(drain(), ElementsAre(Pair(0, 25), Pair(2, 35), Pair(1, 50 + 15 + 10)));
 }
 
+TEST_F(Controller, CannotTakeBackTheClosingOfARow) {
+    for (const std::uint64_t address : {0UL, next_row}) offer(Direction::read, address);
+    while (ddr.next_step() < from_ns(45)) ddr.step();
+    offer(Direction::read, 64, 45);
+    EXPECT_THAT(drain(), ElementsAre(Pair(1, 50 + 15 + 10), Pair(2, 100 + 15 + 10)));
+}
+
+TEST_F(Controller, IsSlowerWithinABankGroupAndWithAFullReadQueue) {
+    Ddr::Config grouped = config;
+    grouped.bank_groups = 2;
+    grouped.group_burst_ns = 14;
+    grouped.full_burst_ns = 22;
+    ddr = Ddr(grouped);
+    for (const std::uint64_t address : {0UL, 64UL, 128UL, next_bank}) offer(Direction::read, address);
+    // The other group's burst overtakes the third.
+    EXPECT_THAT(drain(), ElementsAre(Pair(0, 25), Pair(1, 25 + 22), Pair(3, 57), Pair(2, 67)));
+    for (const std::uint64_t address : {0UL, 64UL}) offer(Direction::read, address, 100);
+    EXPECT_THAT(drain(), ElementsAre(Pair(4, 110), Pair(5, 124)));
+}
+
 TEST_F(Controller, LetsAWriteRecoverBeforeItsRowCloses) {
     for (const std::uint64_t address : {0UL, next_row}) offer(Direction::write, address);
     EXPECT_THAT(drain(), ElementsAre(Pair(0, 25), Pair(1, 25 + 30 + 12 + 15 + 10)));

@@ -15,7 +15,7 @@
 namespace slicebank::validate {
 namespace {
 
-constexpr const char* bandwidth_source = "Manev, Vaishnav, Koch 2019 (traces/hp-bandwidth.csv)";
+constexpr const char* bandwidth_source = "Manev, Vaishnav, Koch 2019 (traces/hp-bandwidth*.csv)";
 constexpr unsigned beat_bytes = 16;
 constexpr const char* total_rate = "results.megabytes_per_second";
 
@@ -32,6 +32,7 @@ std::ptrdiff_t port_count(const Bandwidth& row) {
 }
 
 Label label_of(const Bandwidth& row, const Device& device) {
+    if (row.is_held_out) return label_for(device, "held-out-bandwidth/" + row.device);
     return label_for(device, fmt::format("bandwidth/{}/{}/{}/{}/{}/{}", row.device, port_count(row),
                                          row.ports, row.direction, row.megahertz, row.burst_bytes));
 }
@@ -154,10 +155,13 @@ private:
 
 Comparisons board_rows(const Sweep& sweep, const Published& published, const Board& board) {
     const auto with_ports = [](std::ptrdiff_t least, std::ptrdiff_t most) {
-        return [=](const Bandwidth& row) { return least <= port_count(row) && port_count(row) <= most; };
+        return [=](const Bandwidth& row) {
+            return !row.is_held_out && least <= port_count(row) && port_count(row) <= most;
+        };
     };
-    const auto small = [](const Bandwidth& row) { return row.burst_bytes <= 32; };
-    const auto mixed = [](const Bandwidth& row) { return row.direction == "both"; };
+    const auto small = [](const Bandwidth& row) { return !row.is_held_out && row.burst_bytes <= 32; };
+    const auto mixed = [](const Bandwidth& row) { return !row.is_held_out && row.direction == "both"; };
+    const auto held_out_small = [](const Bandwidth& row) { return row.is_held_out && row.burst_bytes < 64; };
     const std::string method =
         "The size of the error in total bandwidth, over the rows of that kind. Each is a short run, of 2,048 "
         "transfers a stream.";
@@ -169,6 +173,9 @@ Comparisons board_rows(const Sweep& sweep, const Published& published, const Boa
     append(rows, sweep.errors(board, "mixed writes", mixed,
                               "The size of the error in the write rate, over the rows that also read.",
                               Rate::writes));
+    const std::string unseen = "Other sets of ports and sizes of burst, to which no constant is fitted.";
+    append(rows, sweep.errors(board, "held out", &Bandwidth::is_held_out, unseen));
+    append(rows, sweep.errors(board, "held out, 16-48 B", held_out_small, unseen));
     rows.push_back(published.at(board.name, "best", "ddr_efficiency")
                        .beside(fmt::format("{}, best of DDR peak", board.name),
                                100 * sweep.best(board) / board.peak_megabytes_per_second,
@@ -182,13 +189,12 @@ Comparisons known_misses(const Sweep& sweep) {
                    Rate::writes, "HP0 has other priorities than the other ports, and the model has none."),
         sweep.miss("miss: Ultra96 16 B writes, HP0+1", {"ultra96", 300, "write", "hp0+hp1", 16}, Rate::total,
                    "The model merges small writes better than the board does."),
-        sweep.miss("miss: ZCU102 256 B mixed, HP0", {"zcu102", 300, "both", "hp0", 256}, Rate::total,
-                   "The board's writes fall off above 128 bytes, and the model's do not."),
-        sweep.miss("miss: ZCU102 256 B reads, HP0+1+3", {"zcu102", 300, "read", "hp0+hp1+hp3", 256},
-                   Rate::total,
-                   "The board collapses with long bursts on three ports and more, and the model does not."),
-        sweep.miss("miss: ZCU102 16 B mixed, HP1+2", {"zcu102", 300, "both", "hp1+hp2", 16}, Rate::total,
-                   "On the board, reads crowd writes out of a shared controller port.")};
+        sweep.miss("miss: ZCU102 128 B mixed, HP0", {"zcu102", 300, "both", "hp0", 128}, Rate::writes,
+                   "The board's writes fall off above 128 bytes, and the model's from 128 on."),
+        sweep.miss("miss: ZCU102 writes at 100 MHz, HP0+1+3", {"zcu102", 100, "both", "hp0+hp1+hp3", 128},
+                   Rate::writes, "On the board, even slow reads of three ports leave no gaps for writes."),
+        sweep.miss("miss: ZCU102 16 B reads, four ports", {"zcu102", 300, "read", "hp0+hp1+hp2+hp3", 16},
+                   Rate::total, "The board slows down before its read queue is full.")};
 }
 
 /// Bursts of 64 bytes at 250 MHz, four in flight.
@@ -203,7 +209,8 @@ Comparisons stream_rows(const Published& published) {
     std::vector<Run> runs;
     for (const auto& [port, sizes] :
          {std::pair{"hp", std::vector<std::uint64_t>{one_burst, 4096, 65'536, 1 << 20}},
-          std::pair{"hpc", std::vector<std::uint64_t>{one_burst, 1 << 20}}}) {
+          std::pair{"hpc",
+                    std::vector<std::uint64_t>{one_burst, 1024, 4096, 65'536, 1 << 19, 1 << 20, 1 << 22}}}) {
         for (const char* direction : {"read", "write"}) {
             for (const std::uint64_t bytes : sizes) {
                 cases.push_back({port, direction, bytes});
@@ -224,7 +231,7 @@ Comparisons stream_rows(const Published& published) {
                 " The idle latency is set between its median and its mean of 76, since the median would "
                 "leave these streams over 15 % too fast.";
         }
-        if (port == "hpc" && reads) note += " The CPU's cache, which served some of these, is not modelled.";
+        if (port == "hpc") note += " The first MiB is in the CPU's cache.";
         if (!reads) note += " Our writer sends its data ahead of its address, which saves 3 cycles a round.";
         const Label label =
             label_for(board, fmt::format("bursts/ultra96/250/{}/{}/{}", port, direction, bytes));
@@ -307,11 +314,9 @@ Comparisons port_rows() {
     const Sweep sweep;
     Comparisons rows =
         board_rows(sweep, published, {"ultra96", "Ultra96", 4266, "No constant is fitted to these rows."});
-    append(
-        rows,
-        board_rows(sweep, published,
-                   {"zcu102", "ZCU102", 19'200,
-                    "The DDR's rate and its runs of reads and writes were chosen with these rows in view."}));
+    append(rows, board_rows(sweep, published,
+                            {"zcu102", "ZCU102", 19'200,
+                             "The controller's rules and constants were chosen with these rows in view."}));
     append(rows, known_misses(sweep));
     append(rows, stream_rows(published));
     append(rows, slow_stream_rows(published));
@@ -334,6 +339,16 @@ Claims port_claims() {
              .against = "a board's bandwidth",
              .rows = "Ultra96, 3+ ports, median",
              .statistic = Statistic::median},
+            {.model = "AXI, rows held out",
+             .against = "Ultra96 and ZCU102 boards",
+             .rows = "*, held out, median",
+             .statistic = Statistic::median,
+             .is_headline = false},
+            {.model = "AXI, coherent ports",
+             .against = "an Ultra96 board",
+             .rows = "hpc *",
+             .statistic = Statistic::median,
+             .is_headline = false},
             {.model = "AXI, writes among reads",
              .against = "Ultra96 and ZCU102 boards",
              .rows = "*, mixed writes, median",

@@ -14,9 +14,11 @@ struct Bandwidth {
     unsigned burst_bytes;
     double write_megabytes_per_second;
     double megabytes_per_second;
+    /// It is from traces/hp-bandwidth-held-out.csv, and no constant may be fitted to it.
+    bool is_held_out;
 };
 
-/// Throws an Error if the file is damaged.
+/// Of both files. Throws an Error if one is damaged.
 std::vector<Bandwidth> measured_bandwidths();
 
 }  // namespace slicebank::validate

@@ -61,7 +61,7 @@ TEST_F(Threshold, WritesThePictureThatTheRuleGives) {
 TEST_F(Threshold, GainsFromMorePortsOnlyWhereTheDdrHasRoom) {
     noise(1000, 602);
     const auto on = [&](const std::string& device, const std::string& ports) {
-        return threshold(device, {"device.clock_mhz=300", ports});
+        return threshold(device, {"device.clock_mhz=300", "device.cpu_cached_bytes=0", ports});
     };
     const auto gain = [](const Json& one, const Json& more) {
         return one["cycles"].get<double>() / more["cycles"].get<double>();
@@ -71,7 +71,7 @@ TEST_F(Threshold, GainsFromMorePortsOnlyWhereTheDdrHasRoom) {
     EXPECT_GT(small["counters"]["threshold.starved"], 0);
     EXPECT_NEAR(gain(small, on("ultra96", all_ports)), 1, 0.02);
     const Json large = on("zcu102", "ports=hp0");
-    EXPECT_EQ(large["results"]["limit"], "port");
+    EXPECT_GT(gain(small, large), 2);
     const Json three = on("zcu102", "ports=hp0,hp1,hp3");
     EXPECT_GT(gain(large, three), 1.3);
     EXPECT_GT(three["counters"]["threshold.blocked"], 0);

@@ -83,6 +83,25 @@ TEST_F(Traffic, MovesTheSameBytesOnABusOfAnyWidth) {
     }
 }
 
+TEST_F(Traffic, SlowsDownAndStarvesWritesOnceReadsFillTheQueue) {
+    const Words three{"ports=hp0,hp1,hp3"};
+    EXPECT_GT(rate(traffic("zcu102", three + Words{"direction=read", "burst_bytes=128"})), 13'000);
+    const Json full = traffic("zcu102", three + Words{"burst_bytes=256", "bytes=1048576"});
+    EXPECT_NEAR(rate(full), 7200, 500);
+    EXPECT_LT(full["results"]["write_mb_per_s"], 50);
+    EXPECT_EQ(full["counters"]["axi.write_bytes"], 3 * 1'048'576);
+}
+
+TEST_F(Traffic, ReadsFromTheCpusCacheThroughHpcAndSaysSo) {
+    const Words reads{"ports=hpc0", "direction=read"};
+    const Json half = traffic("ultra96", reads + Words{"device.cpu_cached_bytes=65536"});
+    const Json none = traffic("ultra96", reads + Words{"device.cpu_cached_bytes=0"});
+    EXPECT_EQ(2 * half["counters"]["ddr.bursts"].get<int>(), none["counters"]["ddr.bursts"]);
+    EXPECT_LT(rate(half), rate(none) / 2);
+    EXPECT_THAT(half["notes"].dump(), HasSubstr("CPU's cache"));
+    EXPECT_THAT(none["notes"].dump(), Not(HasSubstr("CPU's cache")));
+}
+
 TEST_F(Traffic, NamesEachLimit) {
     const auto limit = [&](const std::string& device, const Words& settings) {
         return traffic(device,
@@ -133,7 +152,7 @@ TEST_F(Traffic, SaysWhenARunIsTooShortToBeSteady) {
     const Words three{"ports=hp0,hp1,hp3", "device.clock_mhz=300"};
     EXPECT_THAT(notes("ultra96", three + Words{"direction=write", "bytes=1024"}),
                 HasSubstr("less than 100 us"));
-    const Words reads = three + Words{"direction=read", "burst_bytes=64"};
+    const Words reads = three + Words{"direction=read", "burst_bytes=64", "banks=same"};
     EXPECT_THAT(notes("zcu102", reads), HasSubstr("less than 100 us"));
     EXPECT_THAT(notes("zcu102", reads + Words{"bytes=1048576"}), HasSubstr("in the second"));
     EXPECT_THAT(notes("ultra96", {"bytes=4096", "burst_bytes=4096", "direction=write", "device.clock_mhz=1"}),
@@ -224,14 +243,22 @@ TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
                                       {"Ultra96, 16-32 B", 35},
                                       {"ZCU102, 1 port", 10},
                                       {"ZCU102, 2 ports", 10},
-                                      {"ZCU102, 3+ ports", 30},
+                                      {"ZCU102, 3+ ports", 12},
+                                      {"ZCU102, mixed writes", 12},
+                                      {"ZCU102, held out", 12},
+                                      {"Ultra96, held out", 12},
                                       {"ZCU102, 16-32 B", 35}}) {
         EXPECT_LE(rows.at(std::string(group) + ", median")["ours"], most) << group;
     }
     for (const char* stream :
          {"hp read, 4,096 B", "hp read, 1,048,576 B", "hp write, 4,096 B", "hp write, 1,048,576 B"})
         EXPECT_NEAR(rows.at(stream)["error_percent"], 0, 15) << stream;
-    EXPECT_EQ(rows.at("miss: ZCU102 256 B reads, HP0+1+3")["outside"], 7168);
+    EXPECT_EQ(rows.at("miss: ZCU102 16 B reads, four ports")["outside"], 2062);
+    EXPECT_EQ(rows.at("ZCU102, held out, median")["label"], "predicted");
+    EXPECT_EQ(rows.at("hpc read, 524,288 B")["label"], "predicted");
+    for (const char* stream :
+         {"hpc read, 64 B", "hpc read, 524,288 B", "hpc read, 1,048,576 B", "hpc write, 524,288 B"})
+        EXPECT_NEAR(rows.at(stream)["error_percent"], 0, 15) << stream;
     for (const auto& [quantity, row] : rows) {
         if (!quantity.starts_with("miss:")) continue;
         EXPECT_EQ(row["label"], "calibrated") << quantity;
@@ -243,7 +270,7 @@ TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
     EXPECT_EQ(rows.at("hp read, 100 MHz")["label"], "predicted");
     EXPECT_EQ(rows.at("hp write, 100 MHz")["label"], "predicted");
     EXPECT_NEAR(rows.at("hp write, 100 MHz")["error_percent"], 0, 15);
-    EXPECT_EQ(rows.at("traffic's data intact")["ours"], 576);
+    EXPECT_EQ(rows.at("traffic's data intact")["ours"], 576 + 96);
 }
 
 }  // namespace
