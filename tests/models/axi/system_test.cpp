@@ -176,7 +176,10 @@ TEST_P(Queues, ConserveBytesUnderRandomTrafficAndStalls) {
     }
     EXPECT_EQ(counts.at(write_bytes), total);
     EXPECT_EQ(counts.at(row_hits) + counts.at(row_misses), counts.at(memory::ddr_bursts));
-    EXPECT_EQ(counts.at(row_misses), counts.at(memory::ddr_activates));
+    // A refresh or a turn can close a row that no burst has used yet.
+    EXPECT_LE(counts.at(row_misses), counts.at(memory::ddr_activates));
+    EXPECT_LE(counts.at(memory::ddr_activates) - counts.at(row_misses),
+              counts.at(memory::ddr_refreshes) + counts.at(memory::ddr_turnarounds));
     EXPECT_EQ(counts.at(error_responses), 0);
     for (const Counter& moved : {read_bursts, write_bursts, ar_stalls, aw_stalls, w_stalls, r_stalls,
                                  b_stalls, read_waits, issue_waits, ddr_waits, row_hits}) {
