@@ -15,7 +15,8 @@ namespace {
 
 using ptx::Space;
 
-// An event takes 32 to 288 bytes.
+// An event takes 32 to 288 bytes. A finder of its own costs a block as much as some thousands.
+constexpr std::size_t events_a_crowded_block = 2048;
 constexpr std::size_t events_a_crowded_warp = 256;
 constexpr std::size_t events_a_lone_block = 1U << 18U;
 
@@ -82,8 +83,7 @@ void BlockWatcher::start(std::uint64_t block) {
     index_ = block;
     draft_era_ = since_barrier_ = since_shuffle_ = 0;
     clear_log();
-    most_events_ =
-        sanitizer_.is_crowded(dossier_) ? events_a_crowded_warp * block_.warps().size() : events_a_lone_block;
+    most_events_ = events_of_whole_interval();
     finder_.reset();
     unwritten_lines_.clear();
 }
@@ -155,6 +155,11 @@ void BlockWatcher::take_shared(const ptx::Instruction& instruction, const ptx::W
     if (reference.access != Access::store) return;
     log_.values.add() = values_of(instruction, warp.registers);
     if (block_.in_flight && !is_copy(reference.route)) look_for_copies(event);
+}
+
+std::size_t BlockWatcher::events_of_whole_interval() const {
+    if (!sanitizer_.is_crowded(dossier_)) return events_a_lone_block;
+    return std::max(events_a_crowded_block, events_a_crowded_warp * block_.warps().size());
 }
 
 void BlockWatcher::clear_log() {
@@ -320,6 +325,7 @@ void BlockWatcher::meet_all() {
     if (finder_) {
         judge_part();
         sanitizer_.give_back(std::move(finder_));
+        most_events_ = events_of_whole_interval();
     } else if (log_.events.size() != 0) {
         const Log::Digest digest = log_.digest(block_.warps().size());
         KnownVerdict& known = known_[digest[0] % known_.size()];
@@ -350,6 +356,8 @@ std::shared_ptr<const Verdict> BlockWatcher::judge_whole() {
 
 [[gnu::noinline]] void BlockWatcher::judge_part() {
     if (!finder_) finder_ = begin_finder();
+    // Further parts stay in the host's cache.
+    most_events_ = std::min(most_events_, RaceFinder::long_log);
     Verdict verdict;
     find_overruns(verdict);
     finder_->take(log_, verdict);

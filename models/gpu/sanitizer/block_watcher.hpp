@@ -70,6 +70,7 @@ private:
     Draft& draft();
 
     void take_shared(const ptx::Instruction& instruction, const ptx::Warp& warp, LaneMask lanes);
+    std::size_t events_of_whole_interval() const;
     void clear_log();
     Event& log(const Event& event);
     void log(const Event& event, const Words& offsets);

@@ -1,7 +1,6 @@
 #include "models/gpu/sanitizer/race_finder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <utility>
 
@@ -13,7 +12,6 @@
 namespace slicebank::gpu::sanitizer {
 namespace {
 
-constexpr std::size_t long_log = 1U << 14U;
 constexpr unsigned repeat_bits = 17;
 constexpr std::size_t least_visits_kept = 1U << 12U;
 /// Threads are numbered below this, and it stands for all atomics.
@@ -87,26 +85,35 @@ bool RaceFinder::is_plainly_safe(const Log& log) {
     owners_.resize(std::max(owners_.size(), (shared_bytes_ >> shift) + 1));
     owners_from_ += 2 * atomic_owner;
     if (owners_from_ == 0) std::ranges::fill(owners_, std::exchange(owners_from_, 2 * atomic_owner));
-    const auto has_strangers = [&](bool of_loads) {
-        std::uint32_t* const owners = owners_.data();
-        const std::uint32_t from = owners_from_;
-        std::uint32_t strangers = 0;
-        log.for_each([&](const Event& event, const Words& offsets, const Words* /*values*/) {
-            if (strangers != 0 || event.bytes == 0 || only_loads(event) != of_loads) return;
-            const Use use = use_of(event);
-            const unsigned step = use == Use::update || use == Use::poll ? 0 : 1;
-            const std::uint32_t first = from + (step == 0 ? atomic_owner : event.warp * warp_size);
-            for (std::uint32_t part = 0; part < event.bytes >> shift; ++part) {
-                ptx::for_lanes(event.lanes, [&](unsigned lane) {
-                    std::uint32_t& owner = owners[(offsets[lane] >> shift) + part];
-                    strangers |= owner >= from ? owner ^ (first + step * lane) : 0;
-                    if (!of_loads) owner = first + step * lane;
-                });
-            }
+    bool is_safe = true;
+    vectorised([&](auto /*bytes*/) {
+        for (const bool of_loads : {false, true}) {
+            log.for_each([&](const Event& event, const Words& offsets, const Words* /*values*/) {
+                if (is_safe && event.bytes != 0 && only_loads(event) == of_loads)
+                    is_safe = is_own(event, offsets, shift);
+            });
+        }
+    });
+    return is_safe;
+}
+
+/// Whether no other thread has written those cells. A write makes them the thread's own.
+bool RaceFinder::is_own(const Event& event, const Words& offsets, unsigned grain_shift) {
+    std::uint32_t* const owners = owners_.data();
+    const std::uint32_t from = owners_from_;
+    const Use use = use_of(event);
+    const unsigned step = use == Use::update || use == Use::poll ? 0 : 1;
+    const std::uint32_t first = from + (step == 0 ? atomic_owner : event.warp * warp_size);
+    const bool writes = event.access != Access::load;
+    std::uint32_t strangers = 0;
+    for (std::uint32_t part = 0; part < event.bytes >> grain_shift; ++part) {
+        ptx::for_lanes(event.lanes, [&](unsigned lane) {
+            std::uint32_t& owner = owners[(offsets[lane] >> grain_shift) + part];
+            strangers |= owner >= from ? owner ^ (first + step * lane) : 0;
+            if (writes) owner = first + step * lane;
         });
-        return strangers != 0;
-    };
-    return vectorised([&](auto /*bytes*/) { return !has_strangers(false) && !has_strangers(true); });
+    }
+    return strangers == 0;
 }
 
 void RaceFinder::refine(unsigned grain_shift) {
@@ -333,39 +340,39 @@ void RaceFinder::remember(Index& list) {
 
 // Each thread's last access of a kind is enough. Of many readers it keeps a few, of more than one warp if
 // there are such, which still shows every race but for some in kernels with partial barriers.
-void RaceFinder::compact() {
+RaceFinder::Index RaceFinder::keep(Index list, bool keeps_all, std::vector<Visit>& kept) {
     constexpr unsigned most_readers = 3;
+    const std::size_t first = kept.size();
+    bool is_of_one_warp = true;
+    for (Index at = list; at != 0; at = visits_[at].next) {
+        Visit visit = visits_[at];
+        const bool is_poll = visit.use == Use::poll;
+        if (!is_poll) visit.lanes &= ~seen_[visit.warp];
+        const bool is_stranger = kept.size() > first && kept[first].warp != visit.warp;
+        const bool has_room =
+            keeps_all || kept.size() - first < most_readers || (is_stranger && is_of_one_warp);
+        if (visit.lanes == 0 || !has_room) continue;
+        is_of_one_warp &= !is_stranger;
+        if (!is_poll) seen_[visit.warp] |= visit.lanes;
+        visit.next = static_cast<Index>(kept.size() + 1);
+        kept.push_back(visit);
+    }
+    if (kept.size() == first) return 0;
+    kept.back().next = 0;
+    for (const Visit& visit : std::span(kept).subspan(first)) seen_[visit.warp] = 0;
+    return static_cast<Index>(first);
+}
+
+void RaceFinder::compact() {
     std::vector<Visit> kept(1);
-    std::array<LaneMask, max_warps> seen{};
-    const auto keep = [&](Index& list, bool keeps_all) {
-        const std::size_t first = kept.size();
-        bool is_of_one_warp = true;
-        for (Index at = std::exchange(list, 0); at != 0; at = visits_[at].next) {
-            Visit visit = visits_[at];
-            if (visit.use != Use::poll) visit.lanes &= ~seen[visit.warp];
-            const bool is_stranger = kept.size() > first && kept[first].warp != visit.warp;
-            if (visit.lanes == 0 ||
-                (!keeps_all && kept.size() - first >= most_readers && !(is_stranger && is_of_one_warp)))
-                continue;
-            is_of_one_warp &= !is_stranger;
-            seen[visit.warp] |= visit.use != Use::poll ? visit.lanes : 0;
-            (list == 0 ? list : kept.back().next) = static_cast<Index>(kept.size());
-            visit.next = 0;
-            kept.push_back(visit);
-        }
-        for (const Visit& visit : std::span(kept).subspan(first)) seen[visit.warp] = 0;
-    };
     const std::size_t count = (shared_bytes_ >> grain_shift_) + 1;
     Cell before{};
     Cell after{};
     for (Cell& cell : std::span(cells_).first(count)) {
         if (cell.interval != interval_) continue;
-        if (std::exchange(before, cell) != cell) {
-            after = cell;
-            keep(after.stores, true);
-            keep(after.loads, false);
-            keep(after.atomics, false);
-        }
+        if (std::exchange(before, cell) != cell)
+            after = {interval_, keep(cell.stores, true, kept), keep(cell.loads, false, kept),
+                     keep(cell.atomics, false, kept)};
         cell = after;
     }
     visits_.assign(kept.begin(), kept.end());

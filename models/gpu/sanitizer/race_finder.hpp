@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -31,6 +32,9 @@ struct Verdict {
 /// a race in whatever order the threads happened to run.
 class RaceFinder {
 public:
+    /// In a log of that many events, it pays to look for repeats.
+    static constexpr std::size_t long_log = 1U << 14U;
+
     /// `sites` lasts until the next call.
     void begin(std::span<const Site> sites, unsigned warps, std::size_t shared_bytes);
 
@@ -70,6 +74,7 @@ private:
     };
 
     Use use_of(const Event& event) const;
+    bool is_own(const Event& event, const Words& offsets, unsigned grain_shift);
     bool is_repeat(const Event& event, const Words& offsets);
     void refine(unsigned grain_shift);
     void take(const Event& event, const Words& offsets, const Words* values);
@@ -84,6 +89,7 @@ private:
     LaneMask racing_lanes(const Visit& earlier) const;
     void report(const Visit& earlier, LaneMask lanes);
     void remember(Index& list);
+    Index keep(Index list, bool keeps_all, std::vector<Visit>& kept);
     void compact();
     Cell& cell_at(std::uint32_t number);
 
@@ -97,6 +103,8 @@ private:
     std::vector<Cell> cells_;
     std::vector<Visit> visits_;
     std::size_t compact_at_ = 0;
+    /// By warp, the lanes of the list that is being kept.
+    std::array<LaneMask, 256> seen_{};
     /// Hashes of the accesses of a long interval.
     std::vector<std::uint64_t> repeats_;
     /// For the quick look: who has written each cell, on top of `owners_from_`.

@@ -1,6 +1,10 @@
 // Runs the case that its argument names. All but "sound" have something for the sanitizer to find.
 #include <string>
 
+#ifdef WITH_BLAS
+#include <cublas_v2.h>
+#endif
+
 constexpr int count = 128;
 constexpr int bytes = count * sizeof(int);
 
@@ -73,6 +77,17 @@ void write_in_every_way(int* target, int* zeros) {
     cudaStreamEndCapture(stream, &graph);
     cudaGraphInstantiate(&work, graph);
     cudaGraphLaunch(work, stream);
+
+#ifdef WITH_BLAS
+    cublasHandle_t blas;
+    cublasCreate(&blas);
+    const float scales[] = {1, 0};
+    const auto* const factor = reinterpret_cast<float*>(zeros);
+    values = fresh();
+    cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, 16, count / 16, 2, &scales[0], factor, 16, factor, 2,
+                &scales[1], reinterpret_cast<float*>(values), 16);
+    read_and_free(values);
+#endif
 
     values = fresh();
     for (int i = 0; i < 5; ++i) copy<<<1, count>>>(values, zeros);
