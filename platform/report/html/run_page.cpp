@@ -152,6 +152,7 @@ Json stall_bars(const Report& report) {
     if (!report.costs_of_kernels.cycles.empty()) return warp_stall_bars(report.costs_of_kernels);
     std::vector<std::pair<Counter, std::uint64_t>> stalls(report.counters.begin(), report.counters.end());
     std::erase_if(stalls, [](const auto& entry) { return !is_stall(entry.first) || entry.second == 0; });
+    if (stalls.empty() && !report.design_lines.empty()) return {};
     if (stalls.empty()) return {{"caption", "No stall was counted."}};
 
     std::ranges::stable_sort(stalls, std::greater{}, [](const auto& entry) { return entry.second; });

@@ -62,6 +62,7 @@ void run_on_pins(Job& job, Circuit& circuit, Driver& driver, Trace& trace, Repor
                         files.front().string()));
     }
     driver.require_all_inputs();
+    if (stream::is_fed_from_ddr(job)) job.settings.set("feed", "direct");
     const std::int64_t usual =
         stimulus_file(job) ? static_cast<std::int64_t>(driver.own_cycles()) : noise_cycles;
     const auto cycles =
