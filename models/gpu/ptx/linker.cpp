@@ -117,6 +117,10 @@ public:
         std::vector<std::uint32_t> order = reverse_postorder(callees_);
         std::ranges::reverse(order);
         for (const std::uint32_t i : order) decode(parts_[i], kernel.routines[i]);
+        for (Routine& routine : kernel.routines) {
+            for (Instruction& instruction : routine.instructions)
+                instruction.number = kernel.instruction_count++;
+        }
         return std::move(kernel);
     }
 
@@ -237,7 +241,6 @@ private:
         find_spinning_loops(routine.instructions, part.body.registers.size());
         find_signals(routine.instructions, blocks, !part.function->is_kernel);
         pack_registers(routine, blocks, part.body.registers);
-        for (Instruction& instruction : routine.instructions) instruction.number = kernel.instruction_count++;
         for (const Width width : {Width::predicate, Width::word, Width::wide})
             kernel.registers[width] = std::max(kernel.registers[width], routine.registers[width]);
         constexpr std::uint32_t max_registers = 16'384;

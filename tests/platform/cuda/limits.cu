@@ -84,6 +84,16 @@ __global__ void inlining(int* out) {
     out[threadIdx.x] = row + column;
 }
 
+__device__ __noinline__ float grown(float value) {
+    return value * value + 1;  // called
+}
+
+__global__ void calling(float* out, int times) {
+    float value = 0;
+    for (int i = 0; i < times; ++i) value = grown(value);
+    out[threadIdx.x] = value;
+}
+
 int main(int count, char** names) {
     float* in;
     float* out;
@@ -107,6 +117,7 @@ int main(int count, char** names) {
             if (is("double")) multiplying<<<wave, threads>>>((double*)out, 0.5);
             if (is("tensors")) tensors<<<wave, threads>>>(out);
             if (is("tiny")) tiny<<<1, 32>>>((int*)out);
+            if (is("calling")) calling<<<1, 32>>>(out, 7);
             if (is("inlining")) inlining<<<1, 32>>>((int*)out);
         }
     }

@@ -129,10 +129,22 @@ TEST_F(Profile, TellsTheCallsOfAnInlinedLineApart) {
     }
     EXPECT_EQ(excessive,
               (decltype(excessive){{{marked("row")}, 0}, {{marked("middle"), marked("column")}, 31}}));
+    EXPECT_THAT(run.report["verdict"]["text"].get<std::string>(),
+                testing::EndsWith(fmt::format("at limits.cu:{} as called from limits.cu:{}.", marked("inner"),
+                                              marked("column"))));
     EXPECT_EQ(run.report["source_lines"][0]["line"], marked("inner"));
     EXPECT_EQ(run.report["source_lines"][0]["requests"], 2);
     EXPECT_THAT(read("out/report.html"), HasSubstr(fmt::format("called from limits.cu:{} ← limits.cu:{}",
                                                                marked("middle"), marked("column"))));
+}
+
+TEST_F(Profile, ChargesAFunctionThatIsNotInlinedToItsOwnLines) {
+    const Json timed = limits({"calling"}).report;
+    const Json untimed = limits({"calling"}, {"--set", "timing=off"}).report;
+    expect_lines_to_add_up(timed);
+    EXPECT_EQ(timed["kernels"][0]["roofline"]["operations"], 7 * 32 * 2);
+    EXPECT_EQ(untimed["counters"]["gpu.warp_instructions"], timed["counters"]["gpu.warp_instructions"]);
+    EXPECT_EQ(line_of(untimed["kernels"][0], "called")["warp_instructions"].get<unsigned>() % 7, 0);
 }
 
 TEST_F(Profile, DependsOnNeitherThreadsNorReuseAndCoversOnlyChosenLaunches) {
