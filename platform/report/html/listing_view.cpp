@@ -192,7 +192,7 @@ Json listing_view(const Diagnosis& diagnosis, const Quotes& quotes, std::size_t 
     std::multimap<double, const std::pair<const Diagnosis::Place, Listed>*, std::greater<>> ranked;
     for (const auto& line : all) ranked.emplace(interest_of(line.second, diagnosis.total), &line);
 
-    // The file with the most interesting line comes first.
+    // The kernel's own file comes first, and then the one with the most interesting line.
     std::vector<Diagnosis::Place> order;
     std::map<std::string, ListedFile> files;
     std::size_t taken = 0;
@@ -201,6 +201,11 @@ Json listing_view(const Diagnosis& diagnosis, const Quotes& quotes, std::size_t 
         if (!files.contains(place.path)) order.push_back(place);
         files[place.path][place.line] = listed;
     }
+    std::set<std::string> outermost;
+    for (const Diagnosis::Line& line : diagnosis.lines)
+        outermost.insert(line.calls.empty() ? line.place.path : line.calls.front().from.back().path);
+    std::ranges::stable_partition(
+        order, [&](const Diagnosis::Place& place) { return outermost.contains(place.path); });
 
     Json view;
     view["has_cycles"] = !diagnosis.total.cycles.empty();

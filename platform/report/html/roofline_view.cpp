@@ -81,8 +81,9 @@ Json roofline_view(const Diagnosis::Roofline& roofline) {
         drawn["foot"] = fmt::format("{} {}", x.place(start), y.place(start * bandwidth));
         drawn["ridge_x"] = x.place(peak / bandwidth);
         drawn["point_x"] = slope.bytes > 0 ? x.place(intensity_at(slope)) : "";
-        drawn["legend"] = slope.bytes > 0 ? fmt::format("{}: {:.3g}", slope.title, intensity_at(slope))
-                                          : fmt::format("{}: no traffic", slope.title);
+        drawn["legend"] = slope.bytes > 0
+                              ? fmt::format("{}: {}", slope.title, figure_text(intensity_at(slope), ""))
+                              : fmt::format("{}: no traffic", slope.title);
         drawn["hint"] = fmt::format("{} moves at most {}", slope.title, figure_text(bandwidth, "B/s"));
     }
     return view;

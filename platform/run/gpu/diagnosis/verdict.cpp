@@ -25,7 +25,8 @@ std::string in_percent(double fraction) {
     return fmt::format("{:.0f} %", 100 * fraction);
 }
 
-/// Ends a verdict's text with the line that has the most of some cost, and any call that is not obvious.
+/// Ends a verdict's text with the line that has the most of some cost, and the kernel's own line that calls
+/// it, unless that is obvious.
 void blame(Verdict& verdict, const Diagnosis& diagnosis,
            const std::function<std::uint64_t(const Costs&)>& cost) {
     const auto cost_in = [&](const auto& each) { return cost(each.costs); };
@@ -36,7 +37,7 @@ void blame(Verdict& verdict, const Diagnosis& diagnosis,
                                 line->place.text());
     const auto call = std::ranges::max_element(line->calls, {}, cost_in);
     if (call == line->calls.end() || cost_in(*call) == 0) return;
-    const Diagnosis::Place& caller = call->from.front();
+    const Diagnosis::Place& caller = call->from.back();
     if (line->calls.size() > 1 || caller.path != line->place.path)
         verdict.text += " as called from " + caller.text();
 }
@@ -196,8 +197,8 @@ Verdict verdict_on(const Diagnosis& diagnosis, const Symptoms& symptoms) {
         fraction_of(diagnosis.total.excessive(), diagnosis.total.ideal) >= half) {
         mention_conflicts(verdict, diagnosis);
     } else if (symptoms.idle >= half && verdict.limit != "launch" && verdict.limit != "latency") {
-        verdict.text +=
-            fmt::format("; multiprocessors also lack a block for {} of the time", in_percent(symptoms.idle));
+        verdict.text += fmt::format("; the grid also leaves the multiprocessors idle for {} of the time",
+                                    in_percent(symptoms.idle));
     }
     verdict.text = fmt::format("Limited by {}.", verdict.text);
     return verdict;
