@@ -220,7 +220,7 @@ void Circuit::account(Report& report, const Device& device) const {
 void show_circuit(const Scope& scope) {
     static const Circuit::Tally none;
     static const fpga::Dsp48e1 slice;
-    static const fpga::BlockRam ram(fpga::RamAttributes{});
+    static const fpga::BlockRam ram(fpga::RamAttributes{.primitive = fpga::RamPrimitive::ramb36e1});
     none.declare(scope);
     slice.declare_without_pins(scope);
     ram.declare_without_pins(scope);
