@@ -145,8 +145,10 @@ std::string workload_text(const Json& json) {
            join(wrap(fmt::format("Runs on {} by default, and on any of {}.", text(json["default_device"]),
                                  fmt::join(json["devices"].get<Row>(), ", ")),
                      screen_columns)) +
-           (json["files"].empty() ? ""
-                                  : fmt::format("Writes {}.\n", fmt::join(json["files"].get<Row>(), ", "))) +
+           (json["files"].empty()
+                ? ""
+                : join(wrap(fmt::format("Writes {}.", fmt::join(json["files"].get<Row>(), ", ")),
+                            screen_columns))) +
            section("Settings (for --set), with their defaults", json["settings"], "lw", setting) +
            section("Counters (for --trigger and baselines)", json["counters"], "lw", counter) +
            signals_text(json["signals"]);
