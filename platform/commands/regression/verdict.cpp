@@ -97,6 +97,10 @@ Json refreshed(const Json& expect, const Figures& figures) {
     return fresh;
 }
 
+bool quotes_source(const Json& lines) {
+    return std::any_of(lines.begin(), lines.end(), [](const Json& line) { return line.contains("text"); });
+}
+
 }  // namespace
 
 Verdict judge(const Baseline::Run& run, const WorkerResult& result, bool is_update) {
@@ -122,6 +126,10 @@ Verdict judge(const Baseline::Run& run, const WorkerResult& result, bool is_upda
     verdict.caveats = caveats_of(report);
     verdict.expect = refreshed(run.expect, figures);
     verdict.source_lines = lines_to_record(report);
+    if (quotes_source(run.source_lines) && !verdict.source_lines.empty() &&
+        !quotes_source(verdict.source_lines))
+        verdict.caveats.emplace_back(
+            "Its source is missing, or newer than the program. Was the program rebuilt?");
     return verdict;
 }
 

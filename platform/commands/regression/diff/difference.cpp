@@ -77,7 +77,8 @@ Named entries_of(const Json& collection) {
 Group group_of(const Named::value_type& before, const Named::value_type& after) {
     Group group{before.first, after.first, side_by_side(*before.second, *after.second)};
     std::erase_if(group.figures, [](const Change& change) {
-        return change.name == "name" || change.name == "verdict.text";
+        return change.name == "name" ||
+               (change.name.starts_with("verdict.") && change.name != "verdict.limit");
     });
     return group;
 }

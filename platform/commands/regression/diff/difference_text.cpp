@@ -70,7 +70,7 @@ void add_part(Sheet& sheet, const Difference::Group& part) {
 
 bool is_headline_of_kernel(const std::string& name) {
     constexpr auto headlines = std::to_array<std::string_view>(
-        {"launches", "cycles", "seconds", "joules", "warp_instructions", "wavefronts", "excessive",
+        {"launches", "cycles", "seconds", "joules", "warp_instructions", "wavefronts", "excessive", "sectors",
          "registers_per_thread", "shared_bytes_per_block", "occupancy", "verdict.limit"});
     return std::ranges::find(headlines, name) != headlines.end();
 }

@@ -122,6 +122,26 @@ TEST_F(Check, LeavesNoEarlierPassInItsJunit) {
     expect_refusal({"check", "--junit", "team/base.json"}, "looks like a baseline");
 }
 
+TEST_F(Check, NamesTheLineOfADesignThatGrewAndSaysThatItWasNotChecked) {
+    if (shell({"yosys", "-V"}).status != 0) GTEST_SKIP() << "there is no Yosys on the PATH";
+    const std::string design = R"(module top(input clk, input [15:0] a, output reg [15:0] x, y);
+    always @(posedge clk) x <= a;
+    always @(posedge clk) y <= x[3:0];
+endmodule)";
+    const Words command = check(R"({"format": 1, "runs": [{"name": "v",
+        "args": ["run", "verilog", "--input", "top.v", "--set", "self_check=false", "--set", "cycles=9"],
+        "expect": {"resources.flip_flops": {"max": 20}}}]})");
+    folder.write("team/top.v", design);
+    const Finished recorded = slicebank(command + Words{"--update"});
+    ASSERT_EQ(recorded.status, 0) << recorded.out << recorded.err;
+    EXPECT_THAT(recorded.out, HasSubstr("Its result was not checked"));
+
+    folder.write("team/top.v", replaced(design, "x[3:0]", "x"));
+    const Finished grown = slicebank(command);
+    EXPECT_EQ(grown.status, 1);
+    EXPECT_THAT(grown.out, HasSubstr("got worse in 'v':\n  top.v:3: resources.flip_flops 4 -> 16\n"));
+}
+
 TEST_F(Check, NeverRecordsAWrongResult) {
     const std::string wrong = replaced(one_run, "output=paper", "bypass=false");
     const Finished run = slicebank(check(wrong) + Words{"--update"});

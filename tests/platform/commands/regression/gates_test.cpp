@@ -84,6 +84,12 @@ TEST_F(Gates, AProgramThatGoesWrongFailsThoughItsCountsHold) {
                    "Source lines with conflicts in 'app':\n  gated.cu:12");
 }
 
+TEST_F(Gates, AFindingOfTheSanitizerFailsWhateverIsExpected) {
+    // The program never frees its memory.
+    expect_failure(Words{"--sanitize"} + gated({"clean"}), {{"matches_reference", false}},
+                   "--sanitize has findings");
+}
+
 TEST_F(Gates, ToExpectAFailureIsNotToExpectACrash) {
     EXPECT_EQ(gate(gated({"clean", "fail"}), {{"matches_reference", false}}).status, 0);
     expect_failure(gated({"clean", "crash"}), {{"matches_reference", false}}, "did not end well");
@@ -145,6 +151,8 @@ int main() { int* out; cudaMalloc(&out, 128); k<<<1, 32>>>(out); return cudaDevi
     };
     ASSERT_EQ(build(source), 0);
     ASSERT_EQ(gate({"--", "./app"}, Json::object(), {"--update"}).status, 0);
+    folder.write("app.cu", source + "// An edit.\n");
+    EXPECT_THAT(slicebank({"check", "gate.json"}).out, HasSubstr("Was the program rebuilt?"));
     ASSERT_EQ(build("// A comment.\n" + replaced(source, "threadIdx.x + 64", "threadIdx.x * 16")), 0);
 
     const Finished run = slicebank({"check", "gate.json", "--junit", "gate.xml"});
