@@ -58,6 +58,7 @@ std::vector<Numbers> run_all(std::span<const Run> runs) {
     for (const Run& run : runs) {
         std::vector<std::string> command{"run", run.workload, "--on", run.device, "--json"};
         for (const std::string& setting : run.settings) command.insert(command.end(), {"--set", setting});
+        if (run.input_file) command.insert(command.end(), {"--input", *run.input_file});
         if (run.input) command.insert(command.end(), {"--input", inputs.emplace_back(*run.input).path()});
         commands.push_back(std::move(command));
     }

@@ -20,6 +20,7 @@ struct Run {
     std::vector<std::string> settings = {};
     /// Without it, the workload makes its own.
     std::optional<sw::GreyImage> input = std::nullopt;
+    std::optional<std::string> input_file = std::nullopt;
 };
 
 /// A report's numbers by dotted path, such as "counters.shared.excessive". The entries of a list go by their

@@ -26,6 +26,8 @@ Comparisons kinematics_rows();
 Claims kinematics_claims();
 Comparisons fpga_power_rows();
 Claims fpga_power_claims();
+Comparisons synthesis_rows();
+Claims synthesis_claims();
 Comparisons dct_rows();
 Claims dct_claims();
 Comparisons bank_rows();
@@ -48,6 +50,7 @@ inline constexpr std::array topics{
     Topic{"edges", "Colour edges", edge_rows, edge_claims},
     Topic{"kinematics", "Inverse kinematics", kinematics_rows, kinematics_claims},
     Topic{"fpga-power", "FPGA power", fpga_power_rows, fpga_power_claims},
+    Topic{"synthesis", "Datapaths under Yosys", synthesis_rows, synthesis_claims},
     Topic{"dct", "Parallel DCT on a Sequent", dct_rows, dct_claims},
     Topic{"banks", "Shared-memory banks", bank_rows, bank_claims},
     Topic{"transposes", "Transposes on an RTX A4500", transpose_rows, transpose_claims},
