@@ -115,7 +115,21 @@ Places places_of(const SharedRequest& request, const BankLayout& layout) {
             for_lanes([&](unsigned lane) { return addresses[lane] >> row_shift; })};
 }
 
-/// Of 32 banks, those used by a warp that has a bank for each lane or stays in one row; otherwise 0.
+/// Runs of neighbouring lanes at one address.
+unsigned runs_in(const Keys& addresses) {
+    unsigned runs = addresses[half_warp - 1] == addresses[half_warp] ? 1 : 0;
+#pragma GCC unroll 1
+    for (unsigned lane = 0; lane < half_warp; ++lane) {
+        // The middle pair comes up twice.
+        constexpr unsigned upper = half_warp - 1;
+        runs += (addresses[lane] != addresses[lane + 1] ? 1U : 0U) +
+                (addresses[upper + lane] != addresses[upper + lane + 1] ? 1U : 0U);
+    }
+    return runs;
+}
+
+/// Of 32 banks, those used by a warp that has a bank for each lane or run of lanes, or that stays in one row;
+/// otherwise 0.
 std::uint32_t banks_of_single_pass(const SharedRequest& request, const BankLayout& layout) {
     const LaneMask group = request.lanes;
     const Keys& addresses = request.addresses;
@@ -124,6 +138,7 @@ std::uint32_t banks_of_single_pass(const SharedRequest& request, const BankLayou
         group, [&](unsigned lane) { return std::uint32_t{1} << (addresses[lane] >> bank_shift) % 32; });
     if (count_of(used) == count_of(group)) return used;
     if (takes_turns(request)) return 0;
+    if (group == all_lanes && count_of(used) == runs_in(addresses)) return used;
     const std::uint32_t first = addresses[lowest_lane(group)];
     const std::uint32_t differing = union_over(group, [&](unsigned lane) { return addresses[lane] ^ first; });
     return differing < 32 * layout.row_bytes() ? used : 0;

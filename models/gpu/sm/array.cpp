@@ -33,7 +33,8 @@ MultiprocessorArray::~MultiprocessorArray() = default;
 void MultiprocessorArray::start(Grid& grid, std::uint64_t cycle) {
     const Ordering& ordering = ordering_.emplace(*grid.launch.kernel);
     inspector_ = grid.launch.inspector;
-    for (Multiprocessor& each : all_) each.prepare(grid, ordering, cycle);
+    const Timetable& timetable = timetable_.emplace(config_, *grid.launch.kernel);
+    for (Multiprocessor& each : all_) each.prepare(grid, ordering, timetable, cycle);
     for (Multiprocessor::HostThread& thread : threads_) thread.breakdown.cover(*grid.launch.kernel);
     const std::uint64_t first_wave = std::min(grid.launch.grid.size(), grid.occupancy.blocks * all_.size());
     for (std::uint64_t i = 0; i < first_wave; ++i) all_[i % all_.size()].add_block();

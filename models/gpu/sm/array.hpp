@@ -54,6 +54,7 @@ private:
     /// 0 if they cannot run side by side.
     unsigned window_quanta_;
     std::optional<Ordering> ordering_;
+    std::optional<Timetable> timetable_;
     ptx::Inspector* inspector_ = nullptr;
     /// Empty unless the banks are modules.
     std::vector<std::unique_ptr<BankSocket>> sockets_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "models/core/rounding.hpp"
 #include "models/gpu/sm/bank_socket.hpp"
 
 namespace slicebank::gpu {
@@ -15,18 +16,6 @@ constexpr std::uint64_t event_sources = 2UL * max_schedulers;
 
 bool is_asynchronous(const ptx::Traffic& traffic) {
     return traffic.shared.lanes != 0 && traffic.shared.route > Route::matrix;
-}
-
-/// If that is a promise, it need not be the latest. The host cannot foresee which warp comes next, so the
-/// usual one to three registers take no branch.
-Arrival latest_of(Scoreboard::Row row, std::span<const ptx::Register> registers) {
-    if (registers.empty()) return {};
-    const std::size_t last = registers.size() - 1;
-    Arrival latest = row[registers[0]].or_greater(row[registers[last / 2]]).or_greater(row[registers[last]]);
-    if (last > 2) {
-        for (const ptx::Register each : registers) latest = latest.or_greater(row[each]);
-    }
-    return latest;
 }
 
 }  // namespace
@@ -58,7 +47,7 @@ Multiprocessor::Multiprocessor(const Config& config, unsigned number, ptx::Globa
     : config_(config),
       number_(number),
       contents_(contents),
-      schedulers_(config.schedulers, Scheduler(config)),
+      schedulers_(round_up(config.schedulers, 4U), Scheduler(config.warp_scheduling)),
       queue_(config.limits.warps),
       shared_path_(banks),
       load_store_(config, l2, banks),
@@ -66,8 +55,13 @@ Multiprocessor::Multiprocessor(const Config& config, unsigned number, ptx::Globa
 
 std::uint64_t Multiprocessor::next_event() const {
     std::uint64_t event = queue_wake_ * event_sources + max_schedulers;
-    for (unsigned i = 0; i < config_.schedulers; ++i)
-        event = std::min(event, schedulers_[i].wake() * event_sources + i);
+    const auto take_four = [&](std::size_t first) {
+        const auto of = [&](std::size_t i) { return schedulers_[i].wake() * event_sources + i; };
+        event = sooner(event, sooner(sooner(of(first), of(first + 1)), sooner(of(first + 2), of(first + 3))));
+    };
+    static_assert(max_schedulers == 8);
+    take_four(0);
+    if (config_.schedulers > 4) take_four(4);
     return event;
 }
 
@@ -112,7 +106,7 @@ Multiprocessor::View Multiprocessor::present_view(std::uint64_t cycle) {
     for (unsigned i = 0; i < config_.schedulers; ++i) {
         const LastIssue& last = last_issues_[i];
         if (last.warp == nullptr) continue;
-        view.issues[i] = {last.cycle == cycle, static_cast<unsigned>(last.warp - warps_.data()),
+        view.issues[i] = {last.cycle == cycle, last.warp->number,
                           grid_->launch.kernel->source_lines[last.source].line};
     }
     return view;
@@ -120,47 +114,59 @@ Multiprocessor::View Multiprocessor::present_view(std::uint64_t cycle) {
 
 void Multiprocessor::issue(unsigned scheduler_number, std::uint64_t cycle) {
     Scheduler& scheduler = schedulers_[scheduler_number];
-    const std::optional<unsigned> warp_slot = scheduler.choose(cycle);
-    if (!warp_slot) return;
-    ResidentWarp& warp = warps_[*warp_slot * config_.schedulers + scheduler_number];
-    const ptx::Instruction* instruction = warp.stretch.first;
-    if (scheduler.is_slow(instruction->unit))
-        hold(warp, *instruction, scheduler.free_at(instruction->unit), Stall::unit);
-    hold(warp, *instruction, cycle, Stall::not_selected);
+    ResidentWarp& warp = warps_[scheduler.choose()];
+    const ptx::Instruction& instruction = *warp.stretch.first;
+    const Timing& timing = *warp.timing;
+    hold(warp, instruction, scheduler.free_at(timing.pipe) * (timing.is_slow ? 1 : 0), Stall::unit);
+    hold(warp, instruction, cycle, Stall::not_selected);
     ++activity_.issue_cycles;
-    ++cycles_at(*instruction).issuing;
+    ++cycles_at(instruction).issuing;
     warp.counted_until = cycle + 1;
-    last_issues_[scheduler_number] = {cycle, &warp, instruction->source};
+    last_issues_[scheduler_number] = {cycle, &warp, instruction.source};
+    if (timing.leaves_room) return issue_several(warp, cycle);
+    if (dispatch(warp, cycle, timing.issue_cycles)) resume(warp, cycle);
+}
 
-    // A wide scheduler goes on with the same warp, for as long as nothing would make it wait.
-    for (unsigned issued = 0;; instruction = warp.stretch.first) {
-        issued += unsigned{instruction->steps} + instruction->helper_steps;
-        scheduler.read_operands(*instruction, cycle);
-        scheduler.end_issue(cycle, issued);
-        if (instruction->unit == Unit::memory) {
-            record_of(warp).prefetch();
-            queue_.push_back({&warp, load_store_.bank_cycles_before(cycle)});
-            queue_wake_ = std::max(cycle, load_store_.free_at());
+/// A wide scheduler goes on with the same warp, for as long as nothing would make it wait.
+[[gnu::noinline, gnu::flatten]] void Multiprocessor::issue_several(ResidentWarp& warp, std::uint64_t cycle) {
+    for (unsigned issued = 0;;) {
+        const bool leaves_room = warp.timing->leaves_room;
+        issued += unsigned{warp.stretch.first->steps} + warp.stretch.first->helper_steps;
+        const bool is_one_turn = issued <= config_.issue_width;
+        if (!dispatch(warp, cycle,
+                      is_one_turn ? warp.timing->issue_cycles : cycles_to_issue(issued, config_)))
             return;
-        }
-        compute(warp, *instruction, cycle);
         const bool is_held = warp.counted_until > cycle + 1;
         const std::uint64_t operands = fetch(warp, cycle);
         if (operands == asleep) return;
-        const Unit next = warp.stretch.first->unit;
-        const bool needs_turn = warp.due == Due::in_turn && next != Unit::memory;
-        if (issued >= config_.issue_width || needs_turn || is_held || instruction->unit == Unit::branch ||
-            instruction->holds_warp || std::max(operands, scheduler.free_at(next)) > cycle) {
-            return scheduler.mark_ready(warp.warp_slot, warp.counted_until, next);
+        const bool needs_turn = warp.due == Due::in_turn && warp.stretch.first->unit != Unit::memory;
+        if (issued >= config_.issue_width || !leaves_room || needs_turn || is_held ||
+            later(operands, warp.scheduler->free_at(warp.timing->pipe)) > cycle) {
+            return warp.scheduler->mark_ready(warp.number, warp.counted_until, warp.timing->pipe);
         }
     }
 }
 
+/// Sends a warp's next instruction to its unit. Returns false if the warp waits in the load-store queue.
+bool Multiprocessor::dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t issue_cycles) {
+    const ptx::Instruction& instruction = *warp.stretch.first;
+    warp.scheduler->start(*warp.timing, cycle, issue_cycles);
+    if (instruction.unit != Unit::memory) {
+        compute(warp, instruction, cycle);
+        return true;
+    }
+    record_of(warp).prefetch();
+    queue_.push_back({&warp, load_store_.bank_cycles_before(cycle)});
+    queue_wake_ = later(cycle, load_store_.free_at());
+    return false;
+}
+
 void Multiprocessor::compute(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle) {
     if (instruction.unit == Unit::tensor) return multiply(warp, instruction, cycle);
-    const std::uint64_t done = warp.scheduler->occupy(instruction, cycle);
+    if (instruction.helper_steps != 0) warp.scheduler->start_beside(*warp.timing, cycle);
+    const std::uint64_t done = cycle + warp.timing->latency;
     const std::uint64_t lanes = execute(warp, cycle);
-    scoreboard_.expect(warp.arrivals, instruction, {done, Stall::arithmetic}, load_store_.port());
+    expect(warp, instruction, {done, Stall::arithmetic});
     if (instruction.holds_warp) hold(warp, instruction, done, Stall::arithmetic);
     if (traffic_.sleep_cycles != 0)
         hold(warp, instruction, cycle + std::exchange(traffic_.sleep_cycles, 0), Stall::sleep);
@@ -173,11 +179,11 @@ void Multiprocessor::compute(ResidentWarp& warp, const ptx::Instruction& instruc
                                                 std::uint64_t cycle) {
     if (execute(warp, cycle) != warp_size) return;
     activity_.executed.add_products(instruction.tensor, 1);
-    const Arrival sums{warp.scheduler->multiply(instruction, cycle), Stall::arithmetic};
-    scoreboard_.expect(warp.arrivals, instruction, sums, load_store_.port());
+    const std::uint64_t end = warp.scheduler->start_beside(*warp.timing, cycle);
+    expect(warp, instruction, {end + warp.timing->latency, Stall::arithmetic});
 }
 
-void Multiprocessor::access_memory(std::uint64_t cycle) {
+[[gnu::noinline, gnu::flatten]] void Multiprocessor::access_memory(std::uint64_t cycle) {
     const Queued queued = queue_.front();
     queue_.pop_front();
     ResidentWarp& warp = *queued.warp;
@@ -201,9 +207,9 @@ void Multiprocessor::access_memory(std::uint64_t cycle) {
     if (is_asynchronous(traffic_)) [[unlikely]] {
         note_completion(warp, instruction, result.cycle(), cycle);
     } else {
-        scoreboard_.expect(warp.arrivals, instruction, result, load_store_.port());
+        expect(warp, instruction, result);
     }
-    hold(warp, instruction, locked_until, Stall::lock);
+    if (locked_until != 0) hold(warp, instruction, locked_until, Stall::lock);
     resume(warp, cycle);
 }
 
@@ -214,7 +220,8 @@ void Multiprocessor::access_memory(std::uint64_t cycle) {
     std::uint64_t done = served;
     if (instruction.tensor.products != 0) {
         activity_.executed.add_products(instruction.tensor, 1);
-        done = std::max(served, warp.scheduler->multiply(instruction, cycle) + config_.latencies.shared);
+        const std::uint64_t end = warp.scheduler->start_beside(*warp.timing, cycle);
+        done = std::max(served, end + warp.timing->latency + config_.latencies.shared);
     }
     *traffic_.completion = std::max(*traffic_.completion, done);
     if (has_released_) release_barrier(*warp.block, cycle, done);
@@ -284,7 +291,8 @@ std::uint64_t Multiprocessor::fetch(ResidentWarp& warp, std::uint64_t cycle) {
             }
         }
         const ptx::Instruction& instruction = *warp.stretch.first;
-        Arrival operands = latest_of(warp.arrivals, instruction.reads());
+        warp.timing = &timetable_->of(instruction);
+        Arrival operands = Scoreboard::latest(warp.arrivals, instruction, *warp.timing);
         if (operands.is_promise()) [[unlikely]] {
             if (instruction.unit != Unit::none) {
                 parked_.push_back(&warp);
@@ -299,7 +307,7 @@ std::uint64_t Multiprocessor::fetch(ResidentWarp& warp, std::uint64_t cycle) {
             return operands.cycle();
         }
         execute(warp, cycle);
-        scoreboard_.expect(warp.arrivals, instruction, operands, load_store_.port());
+        expect(warp, instruction, operands);
     }
     if (warp.state == State::exited) retire(warp);
     return asleep;
@@ -319,11 +327,11 @@ std::uint64_t Multiprocessor::fetch(ResidentWarp& warp, std::uint64_t cycle) {
 
 void Multiprocessor::resume(ResidentWarp& warp, std::uint64_t cycle) {
     if (fetch(warp, cycle) != asleep)
-        warp.scheduler->mark_ready(warp.warp_slot, warp.counted_until, warp.stretch.first->unit);
+        warp.scheduler->mark_ready(warp.number, warp.counted_until, warp.timing->pipe);
 }
 
 void Multiprocessor::hold(ResidentWarp& warp, const ptx::Instruction& at, std::uint64_t until, Stall reason) {
-    until = std::max(until, warp.counted_until);
+    until = later(until, warp.counted_until);
     const std::uint64_t waited = until - std::exchange(warp.counted_until, until);
     activity_.stalls[static_cast<std::size_t>(reason)] += waited;
     cycles_at(at).stalls[static_cast<std::size_t>(reason)] += waited;

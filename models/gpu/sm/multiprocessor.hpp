@@ -72,7 +72,7 @@ public:
                    BankSocket* banks = nullptr);
 
     /// Makes ready for a launch whose first blocks start in `cycle`. The references last until `finish`.
-    void prepare(Grid& grid, const Ordering& ordering, std::uint64_t cycle);
+    void prepare(Grid& grid, const Ordering& ordering, const Timetable& timetable, std::uint64_t cycle);
 
     /// Takes the grid's next block as a further resident. Each block that ends is followed by the next.
     void add_block();
@@ -129,13 +129,15 @@ private:
     struct alignas(64) ResidentWarp {
         /// What is left of it. Its first instruction is the warp's next.
         Stretch stretch;
+        /// Of that instruction, once it is fetched.
+        const Timing* timing = nullptr;
         Scoreboard::Row arrivals = nullptr;
         Scheduler* scheduler = nullptr;
         /// Its first cycle that is not yet counted as an issue or a stall.
         std::uint64_t counted_until = 0;
         ResidentBlock* block = nullptr;
-        std::uint16_t warp_slot = 0;
-        /// Within its block.
+        /// Within the multiprocessor, and within its block.
+        std::uint16_t number = 0;
         std::uint16_t index = 0;
         ptx::Warp::State state = ptx::Warp::State::exited;
         /// Of its next instruction, which has been executed already if it is due at any time.
@@ -163,6 +165,8 @@ private:
     // Issue, in multiprocessor.cpp.
     void run_until(std::uint64_t end);
     void issue(unsigned scheduler, std::uint64_t cycle);
+    void issue_several(ResidentWarp& warp, std::uint64_t cycle);
+    bool dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t issue_cycles);
     void compute(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle);
     void multiply(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle);
     void access_memory(std::uint64_t cycle);
@@ -182,8 +186,9 @@ private:
     void count_lifetime(const ResidentWarp& warp);
     void retire(ResidentWarp& warp);
     std::span<ResidentWarp> warps_of(const ResidentBlock& block);
-    Record& record_of(const ResidentWarp& warp) {
-        return records_[static_cast<std::size_t>(&warp - warps_.data())];
+    Record& record_of(const ResidentWarp& warp) { return records_[warp.number]; }
+    void expect(ResidentWarp& warp, const ptx::Instruction& instruction, Arrival arrival) {
+        scoreboard_.expect(warp.arrivals, instruction, *warp.timing, arrival, load_store_.port());
     }
     SharedUse& shared_use_of(std::uint32_t source);
     std::uint64_t next_event() const;
@@ -205,6 +210,8 @@ private:
     ptx::GlobalMemory& contents_;
     Grid* grid_ = nullptr;
     const Ordering* ordering_ = nullptr;
+    const Timetable* timetable_ = nullptr;
+    /// A multiple of four, for `next_event`. Those that the device lacks stay asleep.
     std::vector<Scheduler> schedulers_;
     std::array<LastIssue, max_schedulers> last_issues_;
     std::vector<ResidentBlock> blocks_;

@@ -1,72 +1,44 @@
 #include "models/gpu/sm/scheduler.hpp"
 
-#include "models/core/rounding.hpp"
-#include "models/gpu/sm/pipes.hpp"
+#include <bit>
 
 namespace slicebank::gpu {
 
-Scheduler::Scheduler(const Config& config)
-    : policy_(config.warp_scheduling),
-      issue_width_(config.issue_width),
-      issue_cycles_(config.issue_cycles),
-      ports_{config.register_ports == 0 ? 0 : ticks_per_cycle / config.register_ports},
-      tensor_(config.tensor),
-      schedulers_(config.schedulers) {
-    for (std::size_t i = 0; i < pipes_.size(); ++i)
-        pipes_[i] = static_cast<std::uint8_t>(pipe_of(static_cast<ptx::Unit>(i), config));
-    const auto add_unit = [&](ptx::Unit unit, unsigned latency) {
-        const std::uint64_t lane_ticks = ticks_per_cycle * warp_size * config.schedulers;
-        const unsigned lanes = std::max(lanes_of(unit, config), 1U);
-        units_[static_cast<std::size_t>(unit)] = {(lane_ticks + lanes / 2) / lanes, latency};
-    };
-    const Config::Latencies& latencies = config.latencies;
-    for (const ptx::Unit unit :
-         {ptx::Unit::integer, ptx::Unit::shift, ptx::Unit::multiply, ptx::Unit::float32})
-        add_unit(unit, latencies.alu);
-    add_unit(ptx::Unit::float64, latencies.float64);
-    add_unit(ptx::Unit::conversion, latencies.special);
-    add_unit(ptx::Unit::special, latencies.special);
-    add_unit(ptx::Unit::shuffle, latencies.shared);
-    add_unit(ptx::Unit::tensor, config.tensor.latency);
-    units_[index(ptx::Unit::branch)].latency = latencies.branch;
-}
-
-void Scheduler::reset(unsigned warps) {
+void Scheduler::reset(unsigned warps, unsigned pipes) {
+    const std::size_t ring_size = std::bit_ceil(warps);
     wake_ = asleep;
-    oldest_ = not_ready;
-    next_issue_ = ports_.free_tick = 0;
-    for (ExecutionUnit& unit : units_) unit.free_tick = 0;
-    ready_.assign(round_up(warps, keys_at_once), not_ready);
-    policy_.reset(round_up(warps, keys_at_once));
+    next_issue_ = ports_free_tick_ = 0;
+    pipe_count_ = pipes;
+    ring_mask_ = ring_size - 1;
+    rings_.resize(pipes * ring_size);
+    for (unsigned i = 0; i < pipes; ++i) pipes_.at(i) = {.ring = &rings_[i * ring_size]};
+    policy_.reset();
 }
 
-// A sum that goes straight on to the next mma is there after the latency, or as soon as the core is free
-// again. Those of a wgmma come only when it has ended.
-std::uint64_t Scheduler::multiply(const ptx::Instruction& instruction, std::uint64_t cycle) {
-    const bool is_mma = instruction.unit == ptx::Unit::tensor;
-    const std::array rates{tensor_.half, tensor_.half_to_single, tensor_.tf32, tensor_.byte, tensor_.float64};
-    const std::uint64_t rate = std::uint64_t{rates[static_cast<std::size_t>(instruction.tensor.kind)]} *
-                               (is_mma ? tensor_.mma_percent : 100);
-    const std::uint64_t ticks = ticks_per_cycle * 100 * schedulers_ * instruction.tensor.products / rate;
-    ExecutionUnit& core = units_[index(ptx::Unit::tensor)];
-    core.free_tick = std::max(core.free_tick, cycle * ticks_per_cycle) + ticks;
-    const std::uint64_t end = core.free_tick / ticks_per_cycle;
-    return end + core.latency -
-           (is_mma ? std::min(core.latency, ticks / instruction.steps / ticks_per_cycle) : 0);
+[[gnu::noinline]] std::uint64_t Scheduler::start_beside(const Timing& timing, std::uint64_t cycle) {
+    pipes_[timing.side_pipe].occupy(timing.side_ticks, cycle);
+    set_wake();
+    return free_at(timing.side_pipe);
 }
 
-std::uint64_t Scheduler::first_with_free_unit(std::uint64_t cycle) {
-    std::uint64_t first = not_ready;
-    wake_ = asleep;
-    for (unsigned slot = 0; slot < ready_.size(); ++slot) {
-        const std::uint64_t since = ready_[slot] >> cycle_shift;
-        const std::uint64_t possible = std::max(since, pipe_free_at(ready_[slot]));
-        const std::uint64_t key = policy_.rank(slot, since) << cycle_shift | slot << pipe_bits;
-        first = least(first, possible <= cycle ? key : not_ready);
-        wake_ = least(wake_, possible);
+[[gnu::noinline]] unsigned Scheduler::choose_by_rank() {
+    Key best = not_ready;
+    std::size_t place = 0;
+    for (const Pipe& pipe : pipes_in_use()) {
+        for (std::size_t i = pipe.first; i != pipe.end; ++i) {
+            const Key key = pipe.ring[i & ring_mask_];
+            if (later(key, pipe.free_from) >> cycle_shift > wake_) break;
+            const Key ranked = policy_.rank(warp_of(key)) << cycle_shift | (key & low_bits(cycle_shift));
+            if (ranked > best) continue;
+            best = ranked;
+            place = i;
+        }
     }
-    if (first != not_ready) policy_.issued(slot_of(first));
-    return first;
+    Pipe& pipe = pipes_[best & low_bits(pipe_bits)];
+    for (; place != pipe.first; --place) pipe.ring[place & ring_mask_] = pipe.ring[(place - 1) & ring_mask_];
+    drop_oldest(pipe);
+    policy_.issued(warp_of(best));
+    return warp_of(best);
 }
 
 }  // namespace slicebank::gpu

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "models/gpu/memory/port.hpp"
-#include "models/gpu/ptx/kernel.hpp"
 #include "models/gpu/sm/activity.hpp"
+#include "models/gpu/sm/timetable.hpp"
 
 namespace slicebank::gpu {
 
@@ -21,7 +21,7 @@ public:
     Stall reason() const { return static_cast<Stall>(packed_ & low_bits(reason_bits)); }
 
     /// Its cycle is a promise of the multiprocessor's port.
-    bool is_promise() const { return cycle() >= Port::first_promise; }
+    bool is_promise() const { return packed_ >= Port::first_promise << reason_bits; }
 
     /// Of two promises, either.
     Arrival or_greater(Arrival other) const {
@@ -65,13 +65,22 @@ public:
         for (std::size_t i = 0; i < entries; i += 64 / sizeof(Arrival)) __builtin_prefetch(&arrivals_[i]);
     }
 
-    /// Lanes on another path may still await an earlier write to the same register.
-    void expect(Row row, const ptx::Instruction& instruction, Arrival arrival, Port& port) {
-        for (const ptx::Register target : instruction.writes()) {
-            row[target] = row[target].or_later(arrival, port);
-            if (row[target].is_promise()) [[unlikely]]
-                promised_.push_back(&row[target]);
+    /// Of the instruction's operands. If that is a promise, it need not be the latest.
+    static Arrival latest(Row row, const ptx::Instruction& instruction, const Timing& timing) {
+        Arrival last = row[timing.reads[0]].or_greater(row[timing.reads[1]]).or_greater(row[timing.reads[2]]);
+        if (timing.reads_more) [[unlikely]] {
+            for (const ptx::Register each : instruction.reads()) last = last.or_greater(row[each]);
         }
+        return last;
+    }
+
+    /// Lanes on another path may still await an earlier write to the same register.
+    void expect(Row row, const ptx::Instruction& instruction, const Timing& timing, Arrival arrival,
+                Port& port) {
+        const Arrival greater = row[timing.write].or_greater(arrival);
+        if (greater.is_promise() || timing.writes_more) [[unlikely]]
+            return expect_each(row, instruction, arrival, port);
+        row[timing.write] = greater;
     }
 
     template <class CycleOf>
@@ -81,6 +90,14 @@ public:
     }
 
 private:
+    [[gnu::noinline]] void expect_each(Row row, const ptx::Instruction& instruction, Arrival arrival,
+                                       Port& port) {
+        for (const ptx::Register target : instruction.writes()) {
+            row[target] = row[target].or_later(arrival, port);
+            if (row[target].is_promise()) promised_.push_back(&row[target]);
+        }
+    }
+
     std::size_t registers_ = 0;
     std::vector<Arrival> arrivals_;
     std::vector<Arrival*> promised_;

@@ -7,28 +7,28 @@
 
 namespace slicebank::gpu {
 
-/// Which of a scheduler's ready warps issues. Warps go by their slots in that scheduler.
+/// Which of a scheduler's ready warps issues. Warps go by their numbers in the multiprocessor.
 class WarpPolicy {
 public:
     explicit WarpPolicy(WarpScheduling kind) : kind_(kind) {}
 
-    void reset(unsigned warps) {
-        ages_.assign(warps, 0);
-        last_ = max_warps;
+    void reset() { last_ = max_warps; }
+
+    /// A new warp has taken the number.
+    void started(unsigned warp) {
+        if (kind_ != WarpScheduling::greedy_then_oldest) return;
+        if (warp >= ages_.size()) ages_.resize(warp + 1);
+        ages_[warp] = ++warps_started_;
     }
 
-    /// A new warp has taken the slot.
-    void started(unsigned slot) { ages_[slot] = ++warps_started_; }
-
-    void issued(unsigned slot) { last_ = slot; }
+    void issued(unsigned warp) { last_ = warp; }
 
     bool takes_longest_ready() const { return kind_ == WarpScheduling::longest_ready; }
 
-    /// The least goes first.
-    std::uint64_t rank(unsigned slot, std::uint64_t ready_since) const {
-        if (takes_longest_ready()) return ready_since;
-        if (kind_ == WarpScheduling::greedy_then_oldest) return slot == last_ ? 0 : ages_[slot];
-        return slot > last_ ? slot : slot + max_warps;
+    /// For the other policies. The least goes first.
+    std::uint64_t rank(unsigned warp) const {
+        if (kind_ == WarpScheduling::greedy_then_oldest) return warp == last_ ? 0 : ages_[warp];
+        return warp > last_ ? warp : warp + max_warps;
     }
 
 private:

@@ -17,10 +17,12 @@ template <class Value>
 
 }  // namespace
 
-void Multiprocessor::prepare(Grid& grid, const Ordering& ordering, std::uint64_t cycle) {
+void Multiprocessor::prepare(Grid& grid, const Ordering& ordering, const Timetable& timetable,
+                             std::uint64_t cycle) {
     grid_ = &grid;
     views_.clear();
     ordering_ = &ordering;
+    timetable_ = &timetable;
     last_issues_ = {};
     launcher_.reset();
     active_until_ = cycle;
@@ -43,13 +45,14 @@ void Multiprocessor::set_up() {
     warps_.assign(warps, {});
     for (unsigned i = 0; i < warps; ++i) {
         warps_[i].scheduler = &schedulers_[i % config_.schedulers];
-        warps_[i].warp_slot = static_cast<std::uint16_t>(i / config_.schedulers);
+        warps_[i].number = static_cast<std::uint16_t>(i);
         warps_[i].block = &blocks_[i / per_block];
         warps_[i].index = static_cast<std::uint16_t>(i % per_block);
     }
     if (records_.size() < warps) records_.resize(warps);
-    scoreboard_.resize(warps, kernel.registers.total());
-    for (Scheduler& scheduler : schedulers_) scheduler.reset(divide_up(warps, config_.schedulers));
+    scoreboard_.resize(warps, timetable_->scoreboard_entries());
+    for (Scheduler& scheduler : schedulers_)
+        scheduler.reset(divide_up(warps, config_.schedulers), timetable_->pipes());
     load_store_.prepare(grid_->occupancy.shared_bytes_set_aside, active_until_);
     shared_lines_.assign(kernel.source_lines.size(), 0);
     is_set_up_ = true;
@@ -210,10 +213,10 @@ void Multiprocessor::start(ResidentBlock& block) {
     block.warps_waiting = 0;
     for (ResidentWarp& warp : warps) {
         warp.stretch = {};
-        warp.arrivals = scoreboard_.reset(static_cast<std::size_t>(&warp - warps_.data()));
+        warp.arrivals = scoreboard_.reset(warp.number);
         warp.counted_until = block.started_at;
         warp.state = ptx::Warp::State::running;
-        warp.scheduler->admit(warp.warp_slot);
+        warp.scheduler->admit(warp.number);
         resume(warp, block.started_at);
     }
 }

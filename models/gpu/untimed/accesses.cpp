@@ -1,6 +1,7 @@
 #include "models/gpu/untimed/accesses.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "models/core/instruction_set.hpp"
 #include "models/gpu/memory/coalescer.hpp"
@@ -20,6 +21,12 @@ bool lies_within(const Pattern& pattern, std::uint64_t offset, std::uint64_t byt
 
 std::uint64_t moved(std::uint64_t address, std::int32_t by) {
     return address + static_cast<std::uint64_t>(by);
+}
+
+[[gnu::always_inline]] inline void prefetch_beyond(const std::byte* place) {
+    constexpr std::uintptr_t page = 4096;
+    for (const std::uintptr_t lead : {page, page + 64})
+        __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(place) + lead));
 }
 
 /// Marks the words of a store as written. Returns false for another access that meets one that is not.
@@ -175,6 +182,8 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
         }
         if (site.is_counted) ledger_.count(pattern, address);
         const Places places{region.contents + offset, pattern.offsets, lanes, shape};
+        // Later blocks mostly go on from here, and the host's own prefetching stops at the end of a page.
+        if (!is_shared) prefetch_beyond(places.first);
         if (site.purpose.access == Access::load) {
             gather<std::uint32_t>(registers.row<std::uint32_t>(value), places);
         } else {

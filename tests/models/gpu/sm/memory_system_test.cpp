@@ -149,24 +149,21 @@ TEST(Blocks, StartLaterForEachWarpAndNoFasterThanTheirInterval) {
 /// Each of three warps on one scheduler has four independent instructions. Gives the warps in the order of
 /// issue.
 std::string order_under(WarpScheduling policy) {
-    Config config = small_config();
-    config.warp_scheduling = policy;
-    Scheduler scheduler(config);
-    scheduler.reset(3);
+    Scheduler scheduler(policy);
+    scheduler.reset(3, 1);
     const std::array<unsigned, 3> ready_from{2, 1, 0};
     for (const unsigned slot : {1U, 0U, 2U}) {
         scheduler.admit(slot);
-        scheduler.mark_ready(slot, ready_from[slot], ptx::Unit::integer);
+        scheduler.mark_ready(slot, ready_from[slot], 0);
     }
-    scheduler.end_issue(1, 1);
+    scheduler.start({}, 1, 1);
     std::string order;
     while (scheduler.wake() != asleep) {
         const std::uint64_t cycle = scheduler.wake();
-        const unsigned slot = scheduler.choose(cycle).value();
-        scheduler.end_issue(cycle, 1);
+        const unsigned slot = scheduler.choose();
+        scheduler.start({}, cycle, 1);
         order += static_cast<char>('0' + slot);
-        if (std::ranges::count(order, order.back()) < 4)
-            scheduler.mark_ready(slot, cycle + 1, ptx::Unit::integer);
+        if (std::ranges::count(order, order.back()) < 4) scheduler.mark_ready(slot, cycle + 1, 0);
     }
     return order;
 }
