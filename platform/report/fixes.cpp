@@ -67,7 +67,7 @@ std::string fixes_text(std::span<const ConflictedArray> arrays, bool in_full) {
     if (!in_full) return array_in_brief(arrays.front());
     std::string text;
     for (const ConflictedArray& array : arrays.first(std::min(arrays.size(), most_arrays)))
-        text += "\n" + array_in_full(array);
+        text.append("\n").append(array_in_full(array));
     if (arrays.size() > most_arrays)
         text +=
             fmt::format("and {} more arrays with conflicts; --json lists all\n", arrays.size() - most_arrays);

@@ -112,7 +112,7 @@ private:
                 text += bytes != 0 ? std::to_string(bytes) : "@";
                 i = close;
             } else if (const Tokens* meaning = meaning_of(token)) {
-                text += "(" + expanded(*meaning) + ")";
+                text.append("(").append(expanded(*meaning)).append(")");
             } else if (token.is_name()) {
                 text += token == "true" ? "1" : token == "false" ? "0" : "@";
             } else {

@@ -1,4 +1,5 @@
-#include <boost/algorithm/string/replace.hpp>
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "platform/commands/validate/cells.hpp"
@@ -9,8 +10,9 @@ namespace slicebank::validate {
 namespace {
 
 Json label_view(Label label) {
-    const std::string name(name_of(label));
-    return {{"name", name}, {"tone", boost::replace_all_copy(name, " ", "-")}};
+    std::string tone(name_of(label));
+    std::ranges::replace(tone, ' ', '-');
+    return {{"name", name_of(label)}, {"tone", tone}};
 }
 
 Json verdict_view(const Verdict& verdict, std::size_t index) {

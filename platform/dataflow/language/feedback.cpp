@@ -39,9 +39,8 @@ Formula opened(const Formula& formula, const std::set<std::string>& loop,
             const Formula argument(terms.begin() + start, end);
             terms.erase(terms.begin() + start, end);
             term = {Term::Kind::feedback, term.place, spelling_of(argument), 0, 1};
-            fed_back.try_emplace(
-                term.text,
-                Definition{Definition::Kind::fed_back, {Term::Kind::name, term.place, term.text}, argument});
+            const Term name{Term::Kind::name, term.place, term.text};
+            fed_back.try_emplace(term.text, Definition{Definition::Kind::fed_back, name, argument});
             is_in_loop = false;
         }
         operands.resize(operands.size() - (term.kind == Term::Kind::feedback ? 2 : term.arguments));

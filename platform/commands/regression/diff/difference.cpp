@@ -173,7 +173,7 @@ void add_findings(std::vector<Difference::Finding>& findings, const Json& report
 Difference::Side side_of(const Json& report) {
     Difference::Side side{"", text_in(report, "workload"), text_in(report, "device")};
     for (const Json& word : member(report, "program"))
-        side.command += (side.command.empty() ? "" : " ") + value_text(word);
+        side.command.append(side.command.empty() ? "" : " ").append(value_text(word));
     return side;
 }
 
