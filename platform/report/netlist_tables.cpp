@@ -80,8 +80,10 @@ void add_text_rows(std::vector<Row>& table, std::string_view subject, std::vecto
     };
     add(title_of(subject, rows.size(), all), netlist_headings);
     for (const NetlistRow& row : rows) {
-        const std::string& name = row.name;
-        add("  " + (name.size() > longest_name ? "..." + name.substr(name.size() - longest_name + 3) : name),
+        const std::string_view name = row.name;
+        const bool is_long = name.size() > longest_name;
+        add(fmt::format("  {}{}", is_long ? "..." : "",
+                        name.substr(is_long ? name.size() - longest_name + 3 : 0)),
             row.figures());
     }
 }
