@@ -11,6 +11,7 @@
 #include "platform/cuda/server/program_file.hpp"
 #include "platform/cuda/server/server.hpp"
 #include "platform/report/layout.hpp"
+#include "platform/run/gpu/huge_heap.hpp"
 #include "platform/run/gpu/kernel_sources.hpp"
 
 namespace slicebank::cudart {
@@ -131,6 +132,7 @@ Result run_program(const Request& request) {
         {request.out, {}, inputs, request.waveform ? std::optional(request.waveform->file) : std::nullopt});
     if (request.waveform) WaveFile::check_writable(request.waveform->file);
 
+    grow_heap_in_huge_pages();
     Server server;
     std::optional<Program> program;
     Card card(device, card_options(request, settings, program));
