@@ -270,7 +270,8 @@ bool needs_reference_form(const SharedRequest& request, const BankLayout& layout
            (request.access == Access::load && mixes_broadcasts(request, half_warp, layout.bank_bytes));
 }
 
-[[gnu::noinline]] BankCost tally_anew(const SharedRequest& request, const BankLayout& layout, BankTotals& totals) {
+[[gnu::noinline]] BankCost tally_anew(const SharedRequest& request, const BankLayout& layout,
+                                      BankTotals& totals) {
     const unsigned span = std::max(request.bytes >> log2_of(layout.bank_bytes), 1U);
     if (needs_reference_form(request, layout, span)) return tally_by_reference(request, layout, totals);
     const unsigned size = group_size(request, layout);
@@ -309,13 +310,15 @@ BankCost tally_once(const SharedRequest& request, const BankLayout& layout, Bank
     std::uint32_t sum = 0;
 #pragma GCC unroll 1
     for (unsigned lane = 0; lane < warp_size; ++lane) sum += offsets[lane] * (lane * lane + 1);
-    KnownRequest& known = places[(kind + at(sum, 12)) * 0x9e37'79b9'7f4a'7c15 >> (64 - KnownRequest::place_bits)];
+    KnownRequest& known =
+        places[(kind + at(sum, 12)) * 0x9e37'79b9'7f4a'7c15 >> (64 - KnownRequest::place_bits)];
     if (known.kind != kind ||
         union_over(all_lanes, [&](unsigned lane) { return offsets[lane] ^ known.offsets[lane]; }) != 0) {
         BankTotals own;
         const BankCost cost = tally_anew(request, layout, own);
         known = {offsets, kind, cost, static_cast<std::uint32_t>(own.all)};
-        for (unsigned bank = 0; bank < 32; ++bank) known.by_bank[bank] = static_cast<std::uint8_t>(own.by_bank[bank]);
+        for (unsigned bank = 0; bank < 32; ++bank)
+            known.by_bank[bank] = static_cast<std::uint8_t>(own.by_bank[bank]);
     }
     const std::array by_bank = known.by_bank;
     for (unsigned bank = 0; bank < 32; ++bank) totals.by_bank[bank] += by_bank[bank];
@@ -339,7 +342,8 @@ bool tally_single_pass(const SharedRequest& request, const BankLayout& layout, B
 
 BankCost tally_by_lane(const SharedRequest& request, const BankLayout& layout, BankTotals& totals) {
     if (request.route == Route::stream) return tally_stream(request, layout, totals);
-    if (layout.banks != 32 || request.access == Access::atomic || request.lanes == 0) return tally_anew(request, layout, totals);
+    if (layout.banks != 32 || request.access == Access::atomic || request.lanes == 0)
+        return tally_anew(request, layout, totals);
     thread_local std::vector<KnownRequest> known(KnownRequest::places);
     const auto count = [&, places = known.data()](auto /*vector_bytes*/) {
         return tally_once(request, layout, totals, places);

@@ -201,7 +201,7 @@ TEST_F(Profile, QuotesOnlyWhatWasCompiled) {
                         name));
     }
     const std::string source = folder.write("app.cu", R"(#include "first/part.cuh"
-#include "second/../second/part.cuh"
+ #include "second/../second/part.cuh"
 __global__ void both(int* out) { first(out); second(out); }
 int main() { int* out; cudaMalloc(&out, 4); both<<<1, 1>>>(out); return cudaDeviceSynchronize(); })");
     ASSERT_EQ(
