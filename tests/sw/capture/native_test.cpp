@@ -42,7 +42,7 @@ TEST_F(NativeRun, ChecksItsResultsAndHasSecondsButNoCycles) {
         const Document report = Document::parse(native.out);
         EXPECT_EQ(report["matches_reference"], true);
         EXPECT_FALSE(report.contains("cycles"));
-        EXPECT_THAT(report["notes"][0], HasSubstr(stand_in::name));
+        EXPECT_THAT(report["notes"].dump(), HasSubstr(stand_in::name));
         double seconds = 0;
         for (const Document& kernel : report["kernels"]) {
             EXPECT_GT(kernel["seconds"], kernel["launches"].get<int>() * stand_in::launch_us * 1e-6);
