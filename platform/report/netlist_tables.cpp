@@ -71,7 +71,7 @@ std::string title_of(std::string_view subject, std::size_t shown, std::size_t al
 
 void add_text_rows(std::vector<Row>& table, std::string_view subject, std::vector<NetlistRow> rows) {
     constexpr std::size_t most_rows = 6;
-    constexpr std::size_t longest_name = 24;
+    constexpr std::size_t longest_name = 20;
     const std::size_t all = rows.size();
     keep_weightiest(rows, most_rows);
     const auto add = [&](const std::string& name, Row cells) {
