@@ -212,7 +212,8 @@ TEST_F(Dataflow, FindsANarrowSpike) {
 
 TEST_F(Dataflow, NamesASettingThatMendsAMiss) {
     folder.write("mine.txt", "input a,b,c in [-1,1]\ny=1/sqrt(0.0001+(a-0.3)^2+(b-0.2)^2+(c+0.4)^2)");
-    const Words run{"datapath", "--input", "mine.txt", "--set", "points=100000", "--set", "seed=2", "--set"};
+    const Words run{"datapath", "--input", "mine.txt",         "--set", "points=100000", "--set",
+                    "seed=2",   "--set",   "style=as_written", "--set"};
     const Finished missed = slicebank(Words{"run"} + run + Words{"error=0.001"});
     ASSERT_EQ(missed.status, 1);
     const std::size_t start = missed.err.find("error=");
