@@ -148,9 +148,9 @@ void Multiprocessor::issue(unsigned scheduler_number, std::uint64_t cycle) {
 }
 
 /// Sends a warp's next instruction to its unit. Returns false if the warp waits in the load-store queue.
-bool Multiprocessor::dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t issue_cycles) {
+bool Multiprocessor::dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t busy_cycles) {
     const ptx::Instruction& instruction = *warp.stretch.first;
-    warp.scheduler->start(*warp.timing, cycle, issue_cycles);
+    warp.scheduler->start(*warp.timing, cycle, busy_cycles);
     if (instruction.unit != Unit::memory) {
         compute(warp, instruction, cycle);
         return true;

@@ -166,7 +166,7 @@ private:
     void run_until(std::uint64_t end);
     void issue(unsigned scheduler, std::uint64_t cycle);
     void issue_several(ResidentWarp& warp, std::uint64_t cycle);
-    bool dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t issue_cycles);
+    bool dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t busy_cycles);
     void compute(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle);
     void multiply(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle);
     void access_memory(std::uint64_t cycle);

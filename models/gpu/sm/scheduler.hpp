@@ -62,11 +62,11 @@ public:
 
     std::uint64_t free_at(unsigned pipe) const { return pipes_[pipe].free_from >> cycle_shift; }
 
-    /// Issues an instruction in `cycle`, and nothing else for `issue_cycles`. One with more operands than the
+    /// Issues an instruction in `cycle`, and nothing else for `busy_cycles`. One with more operands than the
     /// register file has ports holds up the next for longer.
-    void start(const Timing& timing, std::uint64_t cycle, std::uint64_t issue_cycles) {
+    void start(const Timing& timing, std::uint64_t cycle, std::uint64_t busy_cycles) {
         ports_free_tick_ = later(ports_free_tick_, cycle * ticks_per_cycle) + timing.port_ticks;
-        next_issue_ = later(cycle + issue_cycles, ports_free_tick_ / ticks_per_cycle);
+        next_issue_ = later(cycle + busy_cycles, ports_free_tick_ / ticks_per_cycle);
         pipes_[timing.pipe].occupy(timing.ticks, cycle);
         set_wake();
     }
