@@ -33,10 +33,15 @@ double fill(const Field& field, const std::string& device, const ConstantTable& 
     const auto [least, most] = field.range;
     if (!(value >= least && value <= most))
         throw Error(fmt::format("{} must be {} to {}, not {}.", field.name, least, most, value));
-    const bool is_whole = std::holds_alternative<unsigned*>(field.member);
+    const bool is_flag = std::holds_alternative<bool*>(field.member);
+    const bool is_whole = is_flag || std::holds_alternative<unsigned*>(field.member);
     if (is_whole && value != std::floor(value))
         throw Error(fmt::format("{} must be a whole number, not {}.", field.name, value));
-    field.fill(is_whole ? Value(static_cast<std::int64_t>(value)) : Value(value), basis);
+    if (is_flag) {
+        field.fill(value != 0, basis);
+    } else {
+        field.fill(is_whole ? Value(static_cast<std::int64_t>(value)) : Value(value), basis);
+    }
     return value;
 }
 

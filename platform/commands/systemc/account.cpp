@@ -14,9 +14,22 @@ namespace {
 
 using Reading = Log::Board::Reading;
 
+/// A board holds all its constants as numbers, and a flag as 0 or 1.
+double number_of(const Value& value) {
+    if (const bool* const flag = std::get_if<bool>(&value)) return *flag ? 1 : 0;
+    return std::stod(to_string(value));
+}
+
+bool is_flag(const Device& device, const std::string& constant) {
+    return std::ranges::any_of(device.constants().entries(), [&](const Settings::Entry& entry) {
+        return entry.parameter->name == constant && std::holds_alternative<bool>(entry.value.value());
+    });
+}
+
 Device device_of(const Log::Board& board, std::span<const std::string> assignments) {
     Device device = Device::load(board.device);
-    for (const auto& [constant, value] : board.overrides) device.set(constant, value);
+    for (const auto& [constant, value] : board.overrides)
+        device.set(constant, !is_flag(device, constant) ? value : value == "0" ? "false" : "true");
     for (const std::string& assignment : assignments) assign_constant(device, assignment);
     return device;
 }
@@ -164,7 +177,7 @@ std::vector<Counter> headline_of(const Counts& counts) {
 api::ConstantTable constants_of(const Device& device) {
     api::ConstantTable table;
     for (const Settings::Entry& entry : device.constants().entries())
-        table[entry.parameter->name] = {std::stod(to_string(entry.value.value())),
+        table[entry.parameter->name] = {number_of(entry.value.value()),
                                         device.origin(*entry.parameter).basis};
     return table;
 }

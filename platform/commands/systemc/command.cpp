@@ -74,7 +74,8 @@ std::vector<std::string> ask_for_settings(api::exchange::Request& asked, const R
             continue;
         }
         assign_constant(device, of_the_device.emplace_back(assignment));
-        asked.overrides[name.substr(device_prefix.size())] = std::stod(value);
+        const std::string constant = name.substr(device_prefix.size());
+        asked.overrides[constant] = constants_of(device).at(constant).value;
     }
     return of_the_device;
 }

@@ -61,6 +61,11 @@ TEST_F(Systemc, TakesSettingsADeviceAndItsConstants) {
     EXPECT_TRUE(report["power"]["parts"].contains("processor"));
 }
 
+TEST_F(Systemc, TakesAConstantThatIsAFlag) {
+    const Json report = report_of({"--on", "ultra96", "--set", "device.controller_keeps_order=true"});
+    EXPECT_EQ(report["settings"]["device.controller_keeps_order"], true);
+}
+
 TEST_F(Systemc, RefusesWhatItCannotServe) {
     expect_refusal(with_ramp({"--set", "stpe=1", "--out", "out"}), "did you mean 'step'?");
     expect_refusal(with_ramp({"--set", "step=101"}), "step must be a whole number from 0 to 100");
