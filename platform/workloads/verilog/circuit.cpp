@@ -33,6 +33,17 @@ std::vector<ClockPin> tie_clocks(Gates& gates, const Pins& inputs, const std::st
     return clocks;
 }
 
+/// Whether an output, or a pin that takes no clock, has the net.
+bool is_read_as_data(const netlist::Netlist& design, netlist::Net net) {
+    for (const netlist::Cell& cell : design.cells) {
+        for (const auto& [pin, nets] : cell.pins) {
+            if (pin != "CLK" && std::ranges::count(nets, net) > 0) return true;
+        }
+    }
+    return std::ranges::any_of(
+        design.outputs, [&](const netlist::Port& port) { return std::ranges::count(port.nets, net) > 0; });
+}
+
 std::string printable(std::string name) {
     std::ranges::replace_if(
         name, [](unsigned char letter) { return letter <= ' '; }, '_');
@@ -62,8 +73,11 @@ Circuit::Circuit(Gates its_gates, const Job& job)
         for (ClockPin& clock : clocks) clock.falling = found->falling;
     }
     // Synthesis may have left nothing to clock.
-    for (const Pin& pin : inputs.all) {
-        if (clocks.empty() && pin.bits == 1 && names_a_clock(pin.name)) clocks.push_back({&pin, 0, false});
+    for (std::size_t at = 0; at < inputs.all.size() && clocks.empty(); ++at) {
+        const Pin& pin = inputs.all[at];
+        if (pin.bits == 1 && names_a_clock(pin.name) &&
+            !is_read_as_data(gates.netlist, gates.netlist.inputs[at].nets.front()))
+            clocks.push_back({&pin, 0, false});
     }
 
     for (const netlist::Cell& cell : gates.netlist.cells) {

@@ -90,6 +90,14 @@ TEST_F(Stimulus, SamplesAVcdJustBeforeEachEdge) {
     expect_refused(replaced(header, "wire 8", "wire 9"), "a has 9 bits");
 }
 
+TEST_F(Stimulus, DrivesAnInputThatIsOnlyNamedLikeAClock) {
+    folder.write("gate.json", R"({"modules": {"gate": {
+        "ports": {"clk": {"direction": "input", "bits": [2]}, "y": {"direction": "output", "bits": [3]}},
+        "cells": {"not": {"type": "INV", "port_directions": {"O": "output"}, "connections": {"I": [2], "O": [3]}}}}}})");
+    folder.write("in.csv", "clk\n1\n0\n1\n");
+    EXPECT_EQ(outputs_of("gate.json", {"stimulus=in.csv"}), "y\n0\n1\n0\n");
+}
+
 TEST_F(Stimulus, IsSeededNoiseAfterAReset) {
     const std::string first = outputs_of("wires.json", {"cycles=40", "hold.wide=3"});
     std::string late;
