@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "models/fpga/block_ram/block_ram.hpp"
 #include "platform/io/input_file.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/io/terminal.hpp"
@@ -221,6 +222,13 @@ std::optional<std::string> first_difference(const Pins& pins, const Rows& ours, 
     return std::nullopt;
 }
 
+std::string_view likely_causes(const Counts& counts) {
+    const auto collisions = counts.find(fpga::bram_collisions);
+    if (collisions != counts.end() && collisions->second > 0)
+        return "A RAM collision may have left bits undefined, or Yosys may have miscompiled the design";
+    return "Yosys may have miscompiled the design, or it simulates otherwise than it synthesises";
+}
+
 }  // namespace
 
 void check_against_rtl(const Rtl& rtl, const Circuit& circuit, const Trace& trace, std::uint64_t cpu_seconds,
@@ -250,9 +258,7 @@ void check_against_rtl(const Rtl& rtl, const Circuit& circuit, const Trace& trac
         if (has(run.log, in_workshop("primitives.sv")) || has(run.log, in_workshop("block_ram.sv")))
             throw Error(
                 fmt::format("a primitive has a mode that its Verilog model lacks, so that {}", *difference));
-        report.mismatch = fmt::format(
-            "{}. Yosys may have miscompiled the design, or it simulates otherwise than it synthesises.",
-            *difference);
+        report.mismatch = fmt::format("{}. {}.", *difference, likely_causes(report.counters));
     } catch (const Error& obstacle) {
         report.unchecked = trimmed(obstacle.what(), ". ");
     }
