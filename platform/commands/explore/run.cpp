@@ -81,10 +81,16 @@ Report run_workload(const RunRequest& request) {
     if (job.input) plan.inputs.push_back(*job.input);
     std::ranges::copy(workload.other_inputs(job), std::back_inserter(plan.inputs));
     if (job.waveform) plan.waveform = job.waveform->file;
-    const ReportFolder folder(std::move(plan));
+    const ReportFolder folder(plan);
 
     auto [report, files] = workload.run(job);
     describe(report, workload, job);
+    // Some files are named only by the run.
+    for (const File& file : files) {
+        for (const fs::path& input : plan.inputs) {
+            if (plan.out) refuse_overwriting(input, *plan.out / file.name);
+        }
+    }
     folder.write(report, std::move(files));
     return report;
 }

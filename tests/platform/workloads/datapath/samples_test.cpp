@@ -130,6 +130,14 @@ TEST_F(OwnSamples, MayBeFlatAndSitOnAThreshold) {
                 testing::AllOf(HasSubstr("were not checked"), HasSubstr("are clipped")));
 }
 
+TEST_F(OwnSamples, AreNotOverwrittenByAPicture) {
+    folder.write("two.txt", "input p in [0, 255]\noutput a = 255 - p\noutput b = p / 2\n");
+    draw("in.pgm", 9, 9);
+    const Words command{"run", "datapath", "--input", "two.txt", "--out", "out", "--set"};
+    ASSERT_EQ(slicebank(command + Words{"samples=in.pgm"}).status, 0);
+    expect_refusal(command + Words{"samples=out/output_b.png"}, "would overwrite");
+}
+
 TEST_F(OwnSamples, GoThroughALoopAlikeInEachFormAndFeed) {
     const std::string equations =
         contents(SLICEBANK_SOURCE "/examples/equations/lowpass.txt") + "output echo = delay(y, 60)";
