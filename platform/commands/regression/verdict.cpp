@@ -101,6 +101,16 @@ bool quotes_source(const Json& lines) {
     return std::any_of(lines.begin(), lines.end(), [](const Json& line) { return line.contains("text"); });
 }
 
+/// The first release had no `style`, and built every datapath as it was written.
+std::string style_hint(const Baseline::Run& run, const Figures& figures) {
+    const auto sets_style = [](const std::string& word) { return word.find("style=") != std::string::npos; };
+    if (figures.at("workload") != "datapath" || std::ranges::any_of(run.args, sets_style)) return "";
+    return fmt::format(
+        "If {} was recorded before datapath had a style, add \"--set\", \"style=as_written\" to its args "
+        "for the counts of then.\n",
+        in_quotes(run.name));
+}
+
 }  // namespace
 
 Verdict judge(const Baseline::Run& run, const WorkerResult& result, bool is_update) {
@@ -122,7 +132,8 @@ Verdict judge(const Baseline::Run& run, const WorkerResult& result, bool is_upda
     if (!report.contains("unchecked")) expect.emplace(self_check, true);
     for (const auto& item : expect.items()) judge_value(verdict, item.key(), item.value(), figures);
 
-    if (!verdict.misses.empty()) verdict.explanation += culprits_of(run, report, verdict.misses);
+    if (!verdict.misses.empty())
+        verdict.explanation += culprits_of(run, report, verdict.misses) + style_hint(run, figures);
     verdict.caveats = caveats_of(report);
     verdict.expect = refreshed(run.expect, figures);
     verdict.source_lines = lines_to_record(report);

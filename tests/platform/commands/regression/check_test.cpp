@@ -142,6 +142,17 @@ endmodule)";
     EXPECT_THAT(grown.out, HasSubstr("got worse in 'v':\n  top.v:3: resources.flip_flops 4 -> 16\n"));
 }
 
+TEST_F(Check, NamesTheStyleThatGivesADatapathsEarlierCounts) {
+    const std::string recorded = R"({"format": 1, "runs": [{"name": "old",
+        "args": ["run", "datapath", "--set", "points=500"], "expect": {"counters.fabric.toggles": 476856}}]})";
+    const Finished stale = slicebank(check(recorded));
+    EXPECT_EQ(stale.status, 1);
+    EXPECT_THAT(stale.out, HasSubstr("style=as_written"));
+    const Words mended =
+        check(replaced(recorded, R"("points=500")", R"("points=500", "--set", "style=as_written")"));
+    EXPECT_EQ(slicebank(mended).status, 0);
+}
+
 TEST_F(Check, NeverRecordsAWrongResult) {
     const std::string wrong = replaced(one_run, "output=paper", "bypass=false");
     const Finished run = slicebank(check(wrong) + Words{"--update"});
