@@ -16,6 +16,7 @@ constexpr unsigned repeat_bits = 17;
 constexpr std::size_t least_visits_kept = 1U << 12U;
 /// Threads are numbered below this, and it stands for all atomics.
 constexpr std::uint32_t atomic_owner = max_warps * warp_size;
+constexpr std::uint16_t several_warps = 0xffff;
 
 unsigned grain_shift_of(const Log& log) {
     std::uint32_t sizes = 16;
@@ -65,6 +66,7 @@ void RaceFinder::begin(std::span<const Site> sites, unsigned warps, std::size_t 
     clocks_.reset(warps);
     has_cells_ = false;
     if (++interval_ == 0) cells_.assign(cells_.size(), {interval_++, 0, 0, 0});
+    has_only_loads_ = true;
     repeats_.clear();
     visits_.resize(1);
     compact_at_ = least_visits_kept;
@@ -124,6 +126,7 @@ void RaceFinder::refine(unsigned grain_shift) {
     for (std::size_t i = had_cells ? count : 0; i-- > 0;)
         cells_[i] = cells_[i >> (grain_shift_ - grain_shift)];
     grain_shift_ = grain_shift;
+    readers_.clear();
 }
 
 void RaceFinder::take(const Log& log, Verdict& verdict) {
@@ -132,12 +135,42 @@ void RaceFinder::take(const Log& log, Verdict& verdict) {
     refine(grain_shift_of(log));
     const bool is_long = log.events.size() >= long_log;
     if (is_long) repeats_.resize(std::size_t{1} << repeat_bits);
+    if (is_long && has_only_loads_) readers_.resize((shared_bytes_ >> grain_shift_) + 1);
     log.for_each([&](const Event& event, const Words& offsets, const Words* values) {
-        if (is_long && is_repeat(event, offsets)) return;
+        if (is_long && (is_well_read(event, offsets) || is_repeat(event, offsets))) return;
+        if (has_only_loads_) note_readers(event, offsets);
         if (visits_.size() > compact_at_) compact();
         first_own_ = static_cast<Index>(visits_.size());
         take(event, offsets, values);
     });
+}
+
+// With nothing written yet, a load can race only with a later store. That store also races with one of any
+// two warps that have read the place, short of a partial barrier.
+bool RaceFinder::is_well_read(const Event& event, const Words& offsets) const {
+    if (readers_.empty() || event.kind != Event::Kind::access || event.lanes == 0) return false;
+    if (readers_[offsets[lowest_lane(event.lanes)] >> grain_shift_] != several_warps) return false;
+    if (use_of(event) != Use::load || is_of_whole_warp(*event.instruction)) return false;
+    unsigned common = several_warps;
+    for (std::uint32_t part = 0; part < event.bytes >> grain_shift_; ++part) {
+        ptx::for_lanes(event.lanes,
+                       [&](unsigned lane) { common &= readers_[(offsets[lane] >> grain_shift_) + part]; });
+    }
+    return common == several_warps;
+}
+
+void RaceFinder::note_readers(const Event& event, const Words& offsets) {
+    if (event.kind == Event::Kind::shuffle || event.kind == Event::Kind::warp_barrier) return;
+    has_only_loads_ = event.kind == Event::Kind::access && use_of(event) == Use::load;
+    if (!has_only_loads_) readers_.clear();
+    if (readers_.empty()) return;
+    const auto own = static_cast<std::uint16_t>(event.warp + 1);
+    for (std::uint32_t part = 0; part < event.bytes >> grain_shift_; ++part) {
+        for_each_lane(event.lanes, [&](unsigned lane) {
+            std::uint16_t& reader = readers_[(offsets[lane] >> grain_shift_) + part];
+            reader = reader == 0 || reader == own ? own : several_warps;
+        });
+    }
 }
 
 // An access that a warp makes again, with no barrier between, races with nothing new. The second time still

@@ -76,6 +76,8 @@ private:
     Use use_of(const Event& event) const;
     bool is_own(const Event& event, const Words& offsets, unsigned grain_shift);
     bool is_repeat(const Event& event, const Words& offsets);
+    bool is_well_read(const Event& event, const Words& offsets) const;
+    void note_readers(const Event& event, const Words& offsets);
     void refine(unsigned grain_shift);
     void take(const Event& event, const Words& offsets, const Words* values);
     void take_access(const Event& event, const Words& offsets, const Words* values);
@@ -107,6 +109,10 @@ private:
     std::array<LaneMask, 256> seen_{};
     /// Hashes of the accesses of a long interval.
     std::vector<std::uint64_t> repeats_;
+    /// While a long interval has had only loads: the warp that has read each cell, from 1, or that several
+    /// have.
+    std::vector<std::uint16_t> readers_;
+    bool has_only_loads_ = true;
     /// For the quick look: who has written each cell, on top of `owners_from_`.
     std::vector<std::uint32_t> owners_;
     std::uint32_t owners_from_ = 0;

@@ -187,6 +187,15 @@ TEST(Races, OutlastAnIntervalThatIsTooLongForItsLog) {
                   "bar.sync 0;", {"1+2"});
 }
 
+TEST(Races, AreFoundAfterATableThatAllWarpsReadAgainAndAgain) {
+    const std::string loop =
+        "again: xor.b32 r1, i, t; and.b32 r1, r1, 63; shl.b32 r1, r1, 4;"
+        "ld.shared.v4.u32 {r0, r2, r3, r4}, [r1+4096]; add.u32 i, i, 1; setp.lt.u32 p, i, 9000; @p bra "
+        "again;";
+    expect_needed(loop + "bar.warp.sync -1; ORDER\nsetp.eq.u32 p, t, 0; @p st.shared.u8 [b+37], t;",
+                  "bar.sync 0;", {"1+2"});
+}
+
 TEST(Races, AreFoundInALoopThatRepeatsItsAccesses) {
     const std::string loop =
         "again: st.shared.u32 [own], i; add.u32 i, i, 1; setp.lt.u32 p, i, 9000; @p bra again;";
