@@ -135,17 +135,22 @@ void search(ConflictedArray& result, const SharedArray& array, const Evidence& e
             const gpu::Config& config) {
     result.verdict = why_it_is_fixed(evidence);
     if (!result.verdict.empty()) return;
-    for (const FixKind kind : {FixKind::pad, FixKind::swizzle}) {
-        const std::optional<Solution> solution = best_layout(evidence.problem, kind);
-        if (!solution) continue;
-        Fix& fix =
-            result.fixes.emplace_back(put_in_words(evidence.subject, evidence.problem, kind, *solution));
+    const Problem& problem = evidence.problem;
+    const auto add = [&](Fix worded, const Solution& solution) {
+        Fix& fix = result.fixes.emplace_back(std::move(worded));
         fix.summary += consequences(array, fix.extra_bytes, config.limits);
         fix.occupancy = occupancy_with(array, fix.extra_bytes, config);
-        fix.wavefronts = whole(solution->total.all);
+        fix.wavefronts = whole(solution.total.all);
         for (std::size_t line = 0; line < evidence.lines.size(); ++line)
-            fix.excessive += fix.lines[evidence.lines[line]] = whole(solution->by_line[line].excessive);
+            fix.excessive += fix.lines[evidence.lines[line]] = whole(solution.by_line[line].excessive);
+    };
+    if (const std::optional<Solution> padded = best_layout(problem, FixKind::pad)) {
+        add(put_in_words(evidence.subject, problem, FixKind::pad, *padded), *padded);
+    } else if (const std::optional<LongerElements> grown = longer_elements(problem)) {
+        add(put_in_words(evidence.subject, problem.shape, *grown), grown->solution);
     }
+    if (const std::optional<Solution> swizzled = best_layout(problem, FixKind::swizzle))
+        add(put_in_words(evidence.subject, problem, FixKind::swizzle, *swizzled), *swizzled);
     result.verdict = verdict_on(result, evidence.problem);
 }
 

@@ -268,4 +268,24 @@ std::optional<Solution> best_layout(const Problem& problem, FixKind kind) {
     return solution || !cautious.has_fused_accesses() ? solution : Search(problem, kind, Fusion::kept).run();
 }
 
+std::optional<LongerElements> longer_elements(const Problem& problem) {
+    const Shape& shape = problem.shape;
+    std::uint32_t member = gpu::word_bytes;
+    Passes today;
+    for (const Probe& probe : problem.probes) {
+        member = std::max(member, probe.own_bytes);
+        today.add(probe.today, probe.weight);
+    }
+    if (shape.element_bytes <= member || shape.element_bytes % member != 0 ||
+        !problem.fragment_strides.empty() || shape.columns * shape.rows * member > problem.most_extra_bytes)
+        return std::nullopt;
+    Problem of_members = problem;
+    of_members.shape = {member, shape.bytes() / member};
+    Layout layout;
+    layout.gaps.push_back({shape.element_bytes / member, 1});
+    Solution solution = try_layout(of_members, layout, Fusion::lost);
+    if (solution.total.all > today.all - least_gain * today.excessive) return std::nullopt;
+    return LongerElements{member, std::move(solution)};
+}
+
 }  // namespace slicebank::banks

@@ -73,4 +73,13 @@ Solution try_layout(const Problem& problem, const Layout& layout, Fusion fusion)
 /// The layout of that kind with the fewest wavefronts, if one saves a tenth of the excessive ones.
 std::optional<Solution> best_layout(const Problem& problem, FixKind kind);
 
+/// Elements that are reached a member at a time, each with one unused member more.
+struct LongerElements {
+    std::uint32_t member_bytes;
+    Solution solution;
+};
+
+/// Nothing unless that too saves a tenth.
+std::optional<LongerElements> longer_elements(const Problem& problem);
+
 }  // namespace slicebank::banks

@@ -48,6 +48,10 @@ std::string longer(const Declaration& declaration, std::uint32_t more) {
                        declaration.tail);
 }
 
+std::string on_launching_with(std::uint32_t extra_bytes) {
+    return fmt::format("// Launch with {} more bytes of dynamic shared memory.", extra_bytes);
+}
+
 std::string what_to_do(const Shape& shape, const Layout& layout) {
     if (!layout.xors.empty()) {
         return layout.is_transparent() ? "XOR the column with bits of the row."
@@ -142,13 +146,25 @@ Fix put_in_words(const Subject& subject, const Problem& problem, FixKind kind, c
             fix.text += fix.declaration + (shape.rows > 1 ? fmt::format("  // rows of {}\n", pitch) : "\n");
         }
         if (subject.is_dynamic) {
-            fix.text +=
-                fmt::format("// Launch with {} more bytes of dynamic shared memory.\n", fix.extra_bytes);
+            fix.text += on_launching_with(fix.extra_bytes) + "\n";
         } else if (!is_declared) {
             fix.text += fmt::format("// {} needs {} more bytes.\n", subject.name, fix.extra_bytes);
         }
     }
     fix.text.pop_back();
+    return fix;
+}
+
+Fix put_in_words(const Subject& subject, const Shape& shape, const LongerElements& grown) {
+    const std::uint32_t member = grown.member_bytes;
+    Fix fix{.kind = "pad",
+            .summary = fmt::format("Lengthen each element from {} to {} bytes. Its type must be a struct "
+                                   "that is aligned to at most {} bytes.",
+                                   shape.element_bytes, shape.element_bytes + member, member),
+            .text = fmt::format("// The elements of {} get one more member:\nchar unused[{}];", subject.name,
+                                member),
+            .extra_bytes = shape.columns * shape.rows * member};
+    if (subject.is_dynamic) fix.text += "\n" + on_launching_with(fix.extra_bytes);
     return fix;
 }
 

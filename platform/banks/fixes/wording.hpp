@@ -22,5 +22,6 @@ struct Subject {
 
 /// Fills in a fix's kind, sentences and code.
 Fix put_in_words(const Subject& subject, const Problem& problem, FixKind kind, const Solution& solution);
+Fix put_in_words(const Subject& subject, const Shape& shape, const LongerElements& grown);
 
 }  // namespace slicebank::banks

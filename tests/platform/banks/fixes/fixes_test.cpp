@@ -190,6 +190,32 @@ TEST_F(Fixes, HeedAllAccessesAndSayWhereNothingHelps) {
     EXPECT_THAT(read("out/report.html"), testing::Not(HasSubstr("transpose_any<double")));
 }
 
+TEST_F(Fixes, LengthenStructuresThatAreUsedByMember) {
+    const std::string text = R"(
+        struct Body { float x, y, z, mass; /* more */ };
+        __global__ void mirror(float* out) {
+            __shared__ Body bodies[256];
+            bodies[threadIdx.x].x = threadIdx.x;
+            __syncthreads();
+            out[threadIdx.x] = bodies[255 - threadIdx.x].x;
+        }
+        int main() {
+            float* out;
+            cudaMalloc(&out, 1024);
+            mirror<<<1, 256>>>(out);
+            return cudaDeviceSynchronize();
+        })";
+    const Run before = run(build(text));
+    const Json& bodies = before.array("bodies");
+    const Json& pad = bodies["fixes"].at(0);
+    EXPECT_THAT(pad["summary"], HasSubstr("from 16 to 20 bytes"));
+    EXPECT_EQ(pad["extra_bytes"], 1024);
+    EXPECT_EQ(pad["excessive"], 0);
+    const Run after = run(build(replaced(text, "/* more */", pad["text"].get<std::string>())));
+    for (const char* key : {"excessive", "wavefronts"})
+        EXPECT_EQ(after.count(key, bodies), pad[key].get<std::uint64_t>()) << key;
+}
+
 TEST_F(Fixes, AreTheSameHoweverTheRunIsSimulated) {
     const Json usual = run().report.at("conflicted_arrays");
     for (const Words& options :
