@@ -258,6 +258,12 @@ private:
                     bindings.push_back(
                         fmt::format("{} on {}", stream->data.pin()->name, name_of(layout.ports[at])));
             }
+            if (streams_[at].bytes_padded > 0) {
+                report.notes.push_back(
+                    fmt::format("The stream {}* has no TKEEP, so it also took zeros that filled up short "
+                                "beats: {} in all.",
+                                streams_[at].input.prefix, with_separators(streams_[at].bytes_padded)));
+            }
             bytes_in += streams_[at].bytes_in;
             bytes_out += streams_[at].bytes_out;
         }

@@ -97,6 +97,7 @@ bool StreamLink::tick(const axi::Bus& bus) {
     if (gave) {
         arrived_.erase(arrived_.begin(), arrived_.begin() + std::ssize(beat_));
         bytes_in += beat_.size();
+        if (!input.keep.exists() && !input.strb.exists()) bytes_padded += input.data.bytes() - beat_.size();
     }
     const bool took = take_output();
 

@@ -52,6 +52,8 @@ public:
     StreamPins output;
     std::uint64_t bytes_in = 0;
     std::uint64_t bytes_out = 0;
+    /// Those that filled up a short beat, for a design with no pin to tell it so.
+    std::uint64_t bytes_padded = 0;
 
 private:
     bool take_output();

@@ -61,6 +61,15 @@ TEST_F(Buses, MoveAFileThroughTheDdr) {
     EXPECT_GT(slower["results"]["busy_cycles"], 3 * report["results"]["busy_cycles"].get<int>());
 }
 
+TEST_F(Buses, TellOfZerosThatFillABeatWithoutTkeep) {
+    folder.write("words.v", R"(module words(input aclk, input [31:0] s_axis_tdata, input s_axis_tvalid,
+    output reg [31:0] last);
+  always @(posedge aclk) if (s_axis_tvalid) last <= s_axis_tdata;
+endmodule)");
+    const Json report = report_of("words.v", {"data=data.bin", "self_check=false"});
+    EXPECT_THAT(report["notes"].dump(), HasSubstr("also took zeros that filled up short beats: 1 in all"));
+}
+
 TEST_F(Buses, GiveAnImageBack) {
     report_of("buses.v", {"stimulus=" + draw("in.pgm", 20, 9)});
     const std::string pixels = read("in.pgm").substr(read("in.pgm").size() - 180);
