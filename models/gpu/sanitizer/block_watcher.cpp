@@ -191,7 +191,10 @@ void BlockWatcher::access(const ptx::Execution& execution, unsigned lane, Space 
         log({&instruction, 1U << lane, range.bytes, Event::none, number_of(execution.warp),
              Event::Kind::access, access},
             ptx::row_of(static_cast<std::uint32_t>(range.address)));
-        if (access == Access::store) log_.values.add() = ptx::row_of(instruction.number);
+        // Threads that set an mbarrier up store the same word. Their copies are taken to differ.
+        const bool is_bulk = range.bytes > sizeof(std::uint64_t);
+        const std::uint32_t thread = is_bulk ? execution.warp.index * warp_size + lane : 0;
+        if (access == Access::store) log_.values.add() = ptx::row_of(instruction.number ^ thread << 20U);
         return;
     }
     const WrittenMemory::Range whole = sanitizer_.memory.range_at(range.address);

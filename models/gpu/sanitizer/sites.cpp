@@ -49,13 +49,38 @@ bool starts_swapping(std::span<const Instruction> from) {
     return false;
 }
 
+/// Whether what a load reads decides where it reads in its loop's next round, as in a walk along a list.
+bool walks_on(const Instruction& load, std::span<const Instruction> code) {
+    const auto from = static_cast<std::ptrdiff_t>(&load - code.data());
+    const auto leads_back = [&](const Instruction& branch) {
+        return !branch.jumps.empty() && &branch + branch.jumps.front().distance <= &load;
+    };
+    const auto last = std::find_if(code.begin() + from, code.end(), leads_back);
+    if (!load.is_load() || last == code.end()) return false;
+    std::set<std::pair<ptx::Width, std::uint32_t>> derived;
+    const auto is_derived = [&](const ptx::Operand& operand) {
+        return !operand.constant && !operand.written && derived.contains({operand.width, operand.index});
+    };
+    const auto follow = [&](const Instruction& instruction) {
+        const bool derives = &instruction == &load || std::ranges::any_of(instruction.used(), is_derived);
+        for (const ptx::Operand& operand : instruction.used()) {
+            if (operand.written && derives) derived.emplace(operand.width, operand.index);
+            if (operand.written && !derives) derived.erase({operand.width, operand.index});
+        }
+    };
+    std::for_each(code.begin() + from, last, follow);
+    std::for_each(last + last->jumps.front().distance, code.begin() + from, follow);
+    return is_derived(load.operands[0]);
+}
+
 class SiteFinder {
 public:
     explicit SiteFinder(const ptx::Kernel& kernel) : kernel_(kernel), sites_(kernel.instruction_count) {
         for (const ptx::Routine& routine : kernel.routines) {
             has_fence_ |= std::ranges::count(routine.instructions, Role::fence, &Instruction::role) != 0;
-            for (const Instruction* poll : ptx::awaiting_polls(routine.instructions))
-                waiting_lines_.insert(poll->source);
+            for (const Instruction* poll : ptx::awaiting_polls(routine.instructions)) {
+                if (!walks_on(*poll, routine.instructions)) waiting_lines_.insert(poll->source);
+            }
         }
     }
 

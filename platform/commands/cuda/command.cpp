@@ -1,5 +1,8 @@
 #include "platform/commands/cuda/command.hpp"
 
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -48,6 +51,14 @@ LaunchFilter::Options filter_in(const Settings& settings) {
     if (settings.find<bool>(kills).value_or(false) && !filter.count)
         throw Error("--kill ends the program after the last chosen launch, so it needs --launch-count.");
     return filter;
+}
+
+/// Those whose parents have ended come to us, once we are their reaper.
+bool has_left_processes() {
+    pid_t ended = 0;
+    while ((ended = waitpid(-1, nullptr, WNOHANG)) > 0) {
+    }
+    return ended == 0;
 }
 
 /// `program` has a value before the first launch.
@@ -133,6 +144,7 @@ Result run_program(const Request& request) {
     if (request.waveform) WaveFile::check_writable(request.waveform->file);
 
     grow_heap_in_huge_pages();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     Server server;
     std::optional<Program> program;
     Card card(device, card_options(request, settings, program));
@@ -147,6 +159,12 @@ Result run_program(const Request& request) {
         report.notes.emplace_back("--kill ended the program, before it could check its own results.");
     } else {
         report.results.push_back({"exit_status", std::int64_t{termination.status}});
+    }
+    if (!termination.was_cut_short && has_left_processes()) {
+        report.results.push_back({"left_processes", true});
+        report.notes.emplace_back(
+            "The program left a process running. If that was to use the GPU, the report lacks it; wait for "
+            "it.");
     }
     report.mismatch = what_went_wrong(report, termination, refusal);
     const bool is_flawed = settings.find<bool>(sanitize).value_or(false) && !report.findings.empty();

@@ -28,6 +28,8 @@ std::vector<std::string> caveats_of(const Json& report) {
         caveats.push_back(fmt::format(
             "At {} of its lines the model is unsure where lanes rejoin, so a card may count more conflicts.",
             dump_line(lines)));
+    if (results.contains("left_processes"))
+        caveats.emplace_back("The program left a process running, whose launches its figures would lack.");
     if (report.contains("unchecked"))
         caveats.push_back("Its result was not checked: " + text_in(report, "unchecked"));
     if (member(report, "fits") == false) caveats.emplace_back("The design does not fit its device.");

@@ -105,6 +105,14 @@ TEST_F(Gates, AChildThatIsCutOffFailsTheRun) {
     EXPECT_EQ(gate({"--", "sh", "-c", "$0 clean & $0 clean; wait", GATED_PROGRAM}, no_conflicts).status, 0);
 }
 
+TEST_F(Gates, AChildThatHasNotYetReachedTheGpuIsNoted) {
+    const std::string script = "$0 clean; sleep 3 >/dev/null 2>&1 &";
+    const Finished left = gate({"--", "sh", "-c", script, GATED_PROGRAM}, no_conflicts);
+    EXPECT_THAT(left.out + left.err, HasSubstr("left a process running"));
+    const Finished waited = gate({"--", "sh", "-c", "$0 clean & wait", GATED_PROGRAM}, no_conflicts);
+    EXPECT_THAT(waited.out + waited.err, testing::Not(HasSubstr("left a process running")));
+}
+
 TEST_F(Gates, ARunPastTheTimeLimitFails) {
     const Finished run = gate(gated({"clean", "hang"}), no_conflicts, {"--time-limit", "1"});
     EXPECT_EQ(run.status, 2);

@@ -16,6 +16,14 @@ __global__ void reverse(int* values) {
     values[threadIdx.x] = tile[count - 1 - threadIdx.x];  // load
 }
 
+__global__ void find_roots(int* roots) {
+    volatile __shared__ int parents[count];
+    parents[threadIdx.x] = threadIdx.x / 2;
+    int node = count - 1 - threadIdx.x;
+    while (parents[node] != node) node = parents[node];
+    roots[threadIdx.x] = node;
+}
+
 __global__ void spill(int* values, int shift) {
     __shared__ int first[count];
     __shared__ int second[count];
@@ -103,6 +111,7 @@ int main(int /*argc*/, char** argv) {
     cudaMemset(half, 0, bytes / 2);
     if (name == "sound") write_in_every_way(target, zeros);
     for (int i = 0; i < 5 && name == "race"; ++i) reverse<<<3, count>>>(zeros);
+    if (name == "walk") find_roots<<<1, count>>>(target);
     if (name == "overrun") spill<<<1, count>>>(target, 1);
     if (name == "unwritten") copy<<<1, count>>>(target, half);
     if (name == "copied") {

@@ -47,6 +47,10 @@ TEST_F(Sanitize, ReportsARaceOnceWithBothPartiesAndChangesNoCount) {
     EXPECT_EQ(plain.report["counters"], sanitized["counters"]);
 }
 
+TEST_F(Sanitize, DoesNotTakeAWalkAlongAVolatileArrayForAPoll) {
+    EXPECT_FALSE(findings_of("walk", "race", {"--set", "timing=off"}).empty());
+}
+
 TEST_F(Sanitize, ReportsOverrunsAndUnwrittenReadsAtTheirLines) {
     const Json overruns = findings_of("overrun", "out_of_range");
     ASSERT_EQ(overruns.size(), 1);
