@@ -20,7 +20,7 @@ protected:
         return run;
     }
 
-    static unsigned marked(const std::string& mark) { return line_marked("limits.cu", mark); }
+    static unsigned marked(const std::string& mark) { return line_marked("diagnosis/limits.cu", mark); }
 
     static Json line_of(const Json& kernel, const std::string& mark) {
         for (const Json& line : kernel.at("lines")) {

@@ -26,7 +26,7 @@ protected:
         return errors;
     }
 
-    static unsigned line(const std::string& mark) { return line_marked("flawed.cu", mark); }
+    static unsigned line(const std::string& mark) { return line_marked("diagnosis/flawed.cu", mark); }
 };
 
 TEST_F(Sanitize, ReportsARaceOnceWithBothPartiesAndChangesNoCount) {
