@@ -209,12 +209,14 @@ Workload::Results design_results() {
 
 void show_pipeline(const std::string& scope, const Graph& graph,
                    const std::function<void(const Design&)>& inspect) {
-    const Netlist netlist = lower(graph, uniform_words(graph));
-    const Core core(graph, netlist, {});
-    const std::uint64_t milliwatts = 0;
-    Design design;
-    declare_direct(design.scope(scope), core, milliwatts);
-    inspect(design);
+    for (const Style style : {Style::as_written, Style::compact}) {
+        const Netlist netlist = lower(graph, uniform_words(graph), style);
+        const Core core(graph, netlist, {});
+        const std::uint64_t milliwatts = 0;
+        Design design;
+        declare_direct(design.scope(scope), core, milliwatts);
+        inspect(design);
+    }
     stream::show_port(scope, inspect);
 }
 

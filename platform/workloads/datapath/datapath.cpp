@@ -113,7 +113,8 @@ std::vector<std::filesystem::path> other_inputs(const Job& job) {
 
 void show_design(const std::function<void(const Design&)>& inspect) {
     Graph graph;
-    read_equations(graph, own_equations, name);
+    // A long delay brings the counters of block RAM.
+    read_equations(graph, fmt::format("{}output late = delay(x, 1000)\n", own_equations), name);
     show_pipeline(name, graph, inspect);
 }
 

@@ -51,7 +51,10 @@ TEST_F(ApiBoard, HasTheConstantsOfEveryDeviceFile) {
         for (const Settings::Entry& entry : device.constants().entries()) {
             const auto found = constants.find(entry.parameter->name);
             if (found == constants.end()) continue;
-            EXPECT_EQ(found->second, std::stod(to_string(*entry.value))) << name << ' ' << found->first;
+            const bool* const flag = std::get_if<bool>(&*entry.value);
+            const double number =
+                flag != nullptr ? static_cast<double>(*flag) : std::stod(to_string(*entry.value));
+            EXPECT_EQ(found->second, number) << name << ' ' << found->first;
             ++compared;
         }
     }

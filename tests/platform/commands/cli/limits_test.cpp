@@ -77,8 +77,8 @@ TEST_F(Limits, OfEquationsAndAddresses) {
     };
     expect_limit(datapath(times(1, "y = ") + times(400'000, "(")), "deeper than the limit of 100");
     expect_limit(datapath(times(1, "y = x") + times(50'000, " + @ * x")), "limit of 100000 terms");
-    expect_limit(datapath(times(1, "y = x") + times(5'000, " + @ * x")), "limit of 1000 operations");
-    expect_limit(datapath(times(50'000, "y@ = x\n")), "limit of 2000 definitions");
+    expect_limit(datapath(times(1, "y = x") + times(20'000, " + @ * x")), "limit of 10000 operations");
+    expect_limit(datapath(times(50'000, "y@ = x\n")), "limit of 10000 definitions");
     expect_limit({"banks", "--on", "h100", "--address", times(100'000, "(")}, "more than 100 deep");
     expect_limit({"replay", with(times(1'000'001, "1"))}, "limit of 1 MB");
 }
