@@ -40,7 +40,7 @@ std::string spelling_of(std::string_view name, const std::string& value) {
     if (is_binary(value) && !takes_a_word(name)) {
         std::string hex = "0X0";
         for (const char digit : digit_groups(value, 4))
-            hex += "0123456789ABCDEF"[static_cast<std::size_t>(digit)];
+            hex += "0123456789ABCDEF"[static_cast<unsigned char>(digit)];
         return hex;
     }
     std::string word = is_binary(value) ? digit_groups(value, 8) : value;

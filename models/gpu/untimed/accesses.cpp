@@ -29,6 +29,19 @@ std::uint64_t moved(std::uint64_t address, std::int32_t by) {
         __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(place) + lead));
 }
 
+/// How many of the warps, from the first on, repeat a dense pattern with no gap between them. At least 1.
+template <class AddressOf, class IsAlike>
+std::size_t end_to_end(std::span<const ptx::Member> members, const Pattern& pattern, AddressOf address_of,
+                       IsAlike is_alike) {
+    const std::uint64_t first = address_of(members.front());
+    const auto bytes = static_cast<unsigned>(pattern.end);
+    std::size_t count = 1;
+    while (pattern.is_dense && count < members.size() &&
+           address_of(members[count]) == first + count * bytes && is_alike(members[count]))
+        ++count;
+    return count;
+}
+
 /// Marks the words of a store as written. Returns false for another access that meets one that is not.
 [[gnu::noinline]] bool track_words(Resident& resident, const Pattern& pattern, std::uint64_t offset) {
     const std::span<std::uint8_t> unwritten = resident.block.unwritten;
@@ -172,12 +185,7 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
             break;
         if (!is_shared && region.marks != nullptr && served >= marked) {
             // Warps that go on where the last has ended share one entry in the journal.
-            const auto bytes = static_cast<unsigned>(pattern.end);
-            marked = served + 1;
-            while (pattern.is_dense && marked < members.size() &&
-                   address_of(members[marked]) == address + (marked - served) * bytes &&
-                   is_alike(members[marked]))
-                ++marked;
+            marked = served + end_to_end(members.subspan(served), pattern, address_of, is_alike);
             if (!mark(region, pattern, offset, static_cast<unsigned>(marked - served))) break;
         }
         if (site.is_counted) ledger_.count(pattern, address);

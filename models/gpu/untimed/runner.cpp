@@ -28,6 +28,11 @@ bool may_be_global(const ptx::Reference& reference) {
     return reference.space == ptx::Space::global || reference.space == ptx::Space::generic;
 }
 
+void show_watcher(const ptx::Block& block, const Instruction& access, std::span<const Member> members) {
+    if (block.watcher) [[unlikely]]
+        block.watcher->access(access, members);
+}
+
 /// Whether a loop could wait with it.
 bool is_poll(const Instruction& instruction) {
     if (!instruction.polls || instruction.role == Role::call || instruction.role == Role::builtin)
@@ -126,8 +131,7 @@ std::span<const Member> Runner::march() {
         } else if (is_plain_access(instruction)) {
             const bool polls = is_poll(instruction);
             if (convoy_.has_yielded || (polls && convoy_.has_diverged)) return split(instruction, group, 0);
-            if (const auto& watcher = resident_->block.watcher) [[unlikely]]
-                watcher->access(instruction, group.members);
+            show_watcher(resident_->block, instruction, group.members);
             const std::size_t served = accesses_.serve(*resident_, instruction, group.members);
             if (served < group.members.size()) return split(instruction, group, served);
             if (polls) note_poll(instruction, group.members.front());

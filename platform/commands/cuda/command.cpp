@@ -61,6 +61,22 @@ bool has_left_processes() {
     return ended == 0;
 }
 
+std::string findings_text(std::size_t count) {
+    return fmt::format("the sanitizer has {} finding{}.", count, count == 1 ? "" : "s");
+}
+
+void note_ending(Report& report, const Program::Termination& termination) {
+    if (termination.was_cut_short) {
+        report.notes.emplace_back("--kill ended the program, before it could check its own results.");
+        return;
+    }
+    report.results.push_back({"exit_status", std::int64_t{termination.status}});
+    if (!has_left_processes()) return;
+    report.results.push_back({"left_processes", true});
+    report.notes.emplace_back(
+        "The program left a process running. If that was to use the GPU, the report lacks it; wait for it.");
+}
+
 /// `program` has a value before the first launch.
 Card::Options card_options(const Request& request, const Settings& settings,
                            std::optional<Program>& program) {
@@ -155,22 +171,10 @@ Result run_program(const Request& request) {
     if (!refusal && !termination.was_cut_short && termination.status == 0) card.note_leaks();
     card.account(report);
     if (refusal && report.launches.empty()) throw Error(*refusal);
-    if (termination.was_cut_short) {
-        report.notes.emplace_back("--kill ended the program, before it could check its own results.");
-    } else {
-        report.results.push_back({"exit_status", std::int64_t{termination.status}});
-    }
-    if (!termination.was_cut_short && has_left_processes()) {
-        report.results.push_back({"left_processes", true});
-        report.notes.emplace_back(
-            "The program left a process running. If that was to use the GPU, the report lacks it; wait for "
-            "it.");
-    }
+    note_ending(report, termination);
     report.mismatch = what_went_wrong(report, termination, refusal);
     const bool is_flawed = settings.find<bool>(sanitize).value_or(false) && !report.findings.empty();
-    if (is_flawed && !report.mismatch)
-        report.mismatch = fmt::format("the sanitizer has {} finding{}.", report.findings.size(),
-                                      report.findings.size() == 1 ? "" : "s");
+    if (is_flawed && !report.mismatch) report.mismatch = findings_text(report.findings.size());
     if (!report.mismatch && server.was_outlived() && !termination.was_cut_short)
         report.mismatch =
             "the program ended while a process that it started was still using the GPU; wait for it.";

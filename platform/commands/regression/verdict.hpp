@@ -12,6 +12,7 @@
 
 namespace slicebank::regression {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a Json throws nothing
 struct Verdict {
     std::string run;
     double wall_seconds = 0;

@@ -79,7 +79,7 @@ public:
     }
 
     WordLengths run() {
-        const WordLengths words = search();
+        WordLengths words = search();
         if (style_ == Style::as_written || is_large_ || !shorten_factors(words)) return words;
         try {
             const WordLengths other = search();

@@ -220,6 +220,15 @@ private:
         return text_.loaded(own(fmt::format("{}{}", port, slice)), part, part.name, Home::slice);
     }
 
+    /// Those that the cascade shifts out before a slice, which wait for the rest of the product.
+    Operand low_bits_of(const Operand& sum, unsigned slice, unsigned clocks) {
+        constexpr int low = fpga::MultiplyAdd::cascade_shift;
+        Operand done{fmt::format("{}[{}:0]", sum.name, low - 1), low, false};
+        for (unsigned wait = 0; wait < clocks; ++wait)
+            done = text_.loaded(own(fmt::format("low{}_wait{}", slice, wait)), done, done.name);
+        return done;
+    }
+
     /// On the cascade of fpga::Multiplier.
     std::string product() {
         constexpr int low = fpga::MultiplyAdd::cascade_shift;
@@ -243,10 +252,7 @@ private:
             if (shifts && finished.empty() && cut + low <= 0) {
                 cut += low;
             } else if (shifts) {
-                Operand done{fmt::format("{}[{}:0]", p.name, low - 1), low, false};
-                for (unsigned wait = i; wait < count; ++wait)
-                    done = text_.loaded(own(fmt::format("low{}_wait{}", i, wait - i)), done, done.name);
-                finished = fmt::format(", {}{}", done.name, finished);
+                finished = fmt::format(", {}{}", low_bits_of(p, i, count - i).name, finished);
             }
             p = text_.loaded(own(fmt::format("p{}", i)), {"", count == 1 ? bits : 48, true},
                              i == 0 ? m.name : fmt::format("{} + {}", m.name, p.shifted(shifts ? -low : 0)),

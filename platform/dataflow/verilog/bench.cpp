@@ -94,6 +94,7 @@ std::string Bench::verilog() const {
     std::string rows;
     for (std::size_t number = 0; const std::vector<Word>& row : rows_) {
         std::vector<std::string> words;
+        words.reserve(row.size());
         for (const Word word : row)
             words.push_back(fmt::format("{}{}'d{}", word < 0 ? "-" : "", formats_[words.size()].bits(),
                                         std::abs(Wide{word})));

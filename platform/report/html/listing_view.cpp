@@ -204,8 +204,8 @@ Json listing_view(const Diagnosis& diagnosis, const Quotes& quotes, std::size_t 
     std::set<std::string> outermost;
     for (const Diagnosis::Line& line : diagnosis.lines)
         outermost.insert(line.calls.empty() ? line.place.path : line.calls.front().from.back().path);
-    std::ranges::stable_partition(
-        order, [&](const Diagnosis::Place& place) { return outermost.contains(place.path); });
+    std::stable_partition(order.begin(), order.end(),
+                          [&](const Diagnosis::Place& place) { return outermost.contains(place.path); });
 
     Json view;
     view["has_cycles"] = !diagnosis.total.cycles.empty();

@@ -44,6 +44,18 @@ bool is_read_as_data(const netlist::Netlist& design, netlist::Net net) {
         design.outputs, [&](const netlist::Port& port) { return std::ranges::count(port.nets, net) > 0; });
 }
 
+/// Synthesis may have left nothing to clock. The first input that is named like a clock is then taken, if any
+/// is.
+std::vector<ClockPin> idle_clock(const netlist::Netlist& design, const Pins& inputs) {
+    for (std::size_t at = 0; at < inputs.all.size(); ++at) {
+        const Pin& pin = inputs.all[at];
+        if (pin.bits == 1 && names_a_clock(pin.name) &&
+            !is_read_as_data(design, design.inputs[at].nets.front()))
+            return {{&pin, 0, false}};
+    }
+    return {};
+}
+
 std::string printable(std::string name) {
     std::ranges::replace_if(
         name, [](unsigned char letter) { return letter <= ' '; }, '_');
@@ -72,13 +84,7 @@ Circuit::Circuit(Gates its_gates, const Job& job)
                                     clocks.front().pin->name, pin.name));
         for (ClockPin& clock : clocks) clock.falling = found->falling;
     }
-    // Synthesis may have left nothing to clock.
-    for (std::size_t at = 0; at < inputs.all.size() && clocks.empty(); ++at) {
-        const Pin& pin = inputs.all[at];
-        if (pin.bits == 1 && names_a_clock(pin.name) &&
-            !is_read_as_data(gates.netlist, gates.netlist.inputs[at].nets.front()))
-            clocks.push_back({&pin, 0, false});
-    }
+    if (clocks.empty()) clocks = idle_clock(gates.netlist, inputs);
 
     for (const netlist::Cell& cell : gates.netlist.cells) {
         const netlist::Footprint takes = footprints_.emplace_back(netlist::footprint_of(cell.type));

@@ -149,8 +149,8 @@ private:
     }
 
     std::string warps_text() const {
-        const std::string warps = fmt::format("{:.0f} of {} warps on a multiprocessor",
-                                              std::max(symptoms_.warps, 1.0), symptoms_.most_warps);
+        std::string warps = fmt::format("{:.0f} of {} warps on a multiprocessor",
+                                        std::max(symptoms_.warps, 1.0), symptoms_.most_warps);
         const bool is_capped = 2 * symptoms_.allowed_warps <= symptoms_.most_warps;
         if (!is_capped) return warps;
         const std::string_view limit = symptoms_.occupancy_limit;

@@ -26,6 +26,7 @@ bool multiply_add(Levels number, std::uint64_t factor, std::uint64_t carry) {
 /// Returns the remainder. The divisor has at most 32 bits.
 std::uint64_t divide(Levels number, std::uint64_t divisor) {
     std::uint64_t remainder = 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views
     for (auto word = number.rbegin(); word != number.rend(); ++word) {
         const std::uint64_t upper = remainder << 32U | *word >> 32U;
         const std::uint64_t lower = (upper % divisor) << 32U | (*word & low_bits(32));

@@ -214,7 +214,7 @@ std::string identifier(std::string_view name) {
 }
 
 std::string literal(std::string_view value) {
-    const std::string lower = lower_case(value);
+    std::string lower = lower_case(value);
     if (lower == "true" || lower == "false") return lower == "true" ? "1" : "0";
     const std::string_view sign = lower.starts_with('-') ? "-" : "";
     const std::string_view number = std::string_view(lower).substr(sign.size());

@@ -30,6 +30,7 @@ int main() {
 
 std::string concatenation(const Bus& bus) {
     std::vector<std::string> names;
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views
     for (auto net = bus.rbegin(); net != bus.rend(); ++net) names.push_back(fmt::format("n{}", *net));
     return fmt::format("{{{}}}", fmt::join(names, ",\n"));
 }
