@@ -164,7 +164,7 @@ Fix put_in_words(const Subject& subject, const Shape& shape, const LongerElement
             .text = fmt::format("// The elements of {} get one more member:\nchar unused[{}];", subject.name,
                                 member),
             .extra_bytes = shape.columns * shape.rows * member};
-    if (subject.is_dynamic) fix.text += "\n" + on_launching_with(fix.extra_bytes);
+    if (subject.is_dynamic) fix.text.append("\n").append(on_launching_with(fix.extra_bytes));
     return fix;
 }
 
