@@ -42,6 +42,21 @@ std::size_t end_to_end(std::span<const ptx::Member> members, const Pattern& patt
     return count;
 }
 
+bool stores_one_word(const Pattern& pattern) {
+    return pattern.purpose.access == Access::store && pattern.purpose.bytes == 4 && pattern.lowest == 0 &&
+           pattern.end == 4;
+}
+
+/// As when every block sets one flag. Such a store only depends on what is there, as a load does.
+bool changes_nothing(const ptx::Instruction& store, const ptx::Member& member, const Pattern& pattern,
+                     const std::byte* place) {
+    if (!stores_one_word(pattern) || store.operand_count != 2) return false;
+    const ptx::Row<std::uint64_t> values = member.warp->registers.get(store.operands[1]);
+    const auto word = ptx::element_at<std::uint32_t>(place);
+    const auto differs = [&](unsigned lane) { return static_cast<std::uint32_t>(values[lane]) != word; };
+    return (member.lanes & ptx::lanes_where(differs)) == 0;
+}
+
 /// Marks the words of a store as written. Returns false for another access that meets one that is not.
 [[gnu::noinline]] bool track_words(Resident& resident, const Pattern& pattern, std::uint64_t offset) {
     const std::span<std::uint8_t> unwritten = resident.block.unwritten;
@@ -142,7 +157,8 @@ void Accesses::serve_all(Job& job) {
         if (site.space == Space::shared && !is_wide) {
             std::vector<std::byte>& shared = job.resident.block.shared;
             accesses.serve_alike<std::uint32_t>(job, site, *latest, {0, shared.size(), shared.data()});
-        } else if (site.space == Space::global && is_wide && !accesses.terms_.traces) {
+        } else if (site.space == Space::global && is_wide && !accesses.terms_.traces &&
+                   !stores_one_word(*latest)) {
             accesses.serve_alike<std::uint64_t>(
                 job, site, *latest, accesses.region_of(instruction.rank, reference.access == Access::store));
         }
@@ -282,7 +298,13 @@ std::optional<std::byte*> Accesses::admit_global(Job& job, const ptx::Member& me
     } else {
         const bool must_follow = !reductions.list.empty() &&
                                  (job.instruction.reference.coherent || reductions.reach(region.start));
-        if (must_follow || (region.marks != nullptr && !mark(region, pattern, offset))) return std::nullopt;
+        if (must_follow) return std::nullopt;
+        if (region.marks != nullptr && changes_nothing(job.instruction, member, pattern, place)) {
+            terms_.journal->read(*region.marks, offset, pattern.purpose.bytes);
+            place = nullptr;
+        } else if (region.marks != nullptr && !mark(region, pattern, offset)) {
+            return std::nullopt;
+        }
     }
     if (terms_.traces && pattern.purpose.space == Space::global)
         trace(job.resident.news.accesses, pattern, address);

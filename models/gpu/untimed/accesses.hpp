@@ -75,7 +75,8 @@ private:
 
     static void serve_all(Job& job);
     bool serve_warp(Job& job, const Site& site, const ptx::Member& member, Pattern*& latest);
-    /// Where its first lane lies on the host, or null if it was put off. Nothing if it must be left undone.
+    /// Where its first lane lies on the host, or null if no bytes move now. Nothing if it must be left
+    /// undone.
     std::optional<std::byte*> admit_global(Job& job, const ptx::Member& member, const Pattern& pattern,
                                            std::uint64_t address);
     bool put_off(Job& job, const ptx::Member& member, const Pattern& pattern, std::uint64_t address) const;

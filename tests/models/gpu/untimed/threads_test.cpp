@@ -71,6 +71,16 @@ TEST(Threads, GiveRacingBlocksOneOutcome) {
               300);
 }
 
+TEST(Threads, KeepTheOrderOfStoresThatSeemToChangeNothing) {
+    const auto flag_after = [](const std::string& test) {
+        return after_some_work(test + " selp.u32 r0, 1, 0, p; st.global.u32 [y], r0;").on_threads().words[y];
+    };
+    EXPECT_EQ(flag_after("setp.eq.u32 p, b, 298;"), 0);
+    EXPECT_EQ(flag_after("setp.ne.u32 p, b, 298;"), 1);
+    EXPECT_EQ(flag_after("setp.eq.u32 p, b, 299;"), 1);
+    EXPECT_EQ(flag_after("setp.eq.u32 p, g, 19199;"), 1);
+}
+
 TEST(Threads, ShareWordsByTheByte) {
     const Outcome outcome =
         after_some_work("cvt.u64.u32 d0, b; add.u64 d0, d0, y; st.global.u8 [d0], 1;").on_threads();
