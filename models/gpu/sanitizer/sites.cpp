@@ -49,7 +49,7 @@ bool starts_swapping(std::span<const Instruction> from) {
     return false;
 }
 
-/// Whether what a load reads decides where it reads in its loop's next round, as in a walk along a list.
+/// Whether what its loop polls decides where a load reads next, as in a walk along a list.
 bool walks_on(const Instruction& load, std::span<const Instruction> code) {
     const auto from = static_cast<std::ptrdiff_t>(&load - code.data());
     const auto leads_back = [&](const Instruction& branch) {
@@ -62,7 +62,7 @@ bool walks_on(const Instruction& load, std::span<const Instruction> code) {
         return !operand.constant && !operand.written && derived.contains({operand.width, operand.index});
     };
     const auto follow = [&](const Instruction& instruction) {
-        const bool derives = &instruction == &load || std::ranges::any_of(instruction.used(), is_derived);
+        const bool derives = instruction.polls || std::ranges::any_of(instruction.used(), is_derived);
         for (const ptx::Operand& operand : instruction.used()) {
             if (operand.written && derives) derived.emplace(operand.width, operand.index);
             if (operand.written && !derives) derived.erase({operand.width, operand.index});
