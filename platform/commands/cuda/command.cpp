@@ -14,7 +14,6 @@
 #include "platform/cuda/server/program_file.hpp"
 #include "platform/cuda/server/server.hpp"
 #include "platform/report/layout.hpp"
-#include "platform/run/gpu/huge_heap.hpp"
 #include "platform/run/gpu/kernel_sources.hpp"
 
 namespace slicebank::cudart {
@@ -159,7 +158,6 @@ Result run_program(const Request& request) {
         {request.out, {}, inputs, request.waveform ? std::optional(request.waveform->file) : std::nullopt});
     if (request.waveform) WaveFile::check_writable(request.waveform->file);
 
-    grow_heap_in_huge_pages();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Server server;
     std::optional<Program> program;

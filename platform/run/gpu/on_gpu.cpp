@@ -6,7 +6,6 @@
 #include "platform/devices/gpu.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/run/gpu/gpu_profile.hpp"
-#include "platform/run/gpu/huge_heap.hpp"
 #include "platform/run/gpu/kernel_sources.hpp"
 #include "platform/run/gpu/pinned.hpp"
 #include "platform/run/gpu/simulated_gpu.hpp"
@@ -91,7 +90,6 @@ void run_on_gpu(const Job& job, const std::string& workload, Report& report,
         recording.add(launch, outcome.shared_use, outcome.requests);
     };
     const GpuTiming timing = gpu_settings::timing_in(job.settings);
-    grow_heap_in_huge_pages();
     SimulatedGpu gpu(job.device, {.scope = workload,
                                   .stepping = job.stepping,
                                   .waveform = job.waveform,
