@@ -16,7 +16,7 @@ foreach(page IN LISTS tutorials)
     slicebank_script(Docs.TutorialRuns/${name} commands ${page})
 endforeach()
 
-# That tutorial links the libraries, and those built with sanitizers link only with them.
+# These pages link the libraries, and those built with sanitizers link only with them.
 string(TOUPPER CMAKE_CXX_FLAGS_${CMAKE_BUILD_TYPE} flags)
 string(REGEX MATCH "-fsanitize=[a-z,]+" sanitizers "${CMAKE_CXX_FLAGS} ${${flags}}")
-set_property(TEST Docs.TutorialRuns/platform APPEND PROPERTY ENVIRONMENT LDFLAGS=${sanitizers})
+set_property(TEST Docs.CommandsRun/README Docs.TutorialRuns/platform APPEND PROPERTY ENVIRONMENT LDFLAGS=${sanitizers})
