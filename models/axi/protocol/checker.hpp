@@ -1,4 +1,6 @@
-// The rules of AXI4 for one bus. docs/axi.md sets each beside Arm's assertion for it.
+// The rules of AXI4 for one bus. They agree with Arm's AMBA AXI and ACE Protocol Specification (IHI 0022E):
+// sections A3.2.1, A3.2.2, A3.3, A3.4.1, A3.4.3 and A3.4.4 on handshakes, bursts and responses, and chapter
+// A5 on IDs and ordering. See docs/axi.md for those that are left out.
 #pragma once
 
 #include <cstdint>
@@ -11,24 +13,25 @@
 
 namespace slicebank::axi {
 
+/// Beside each stands Arm's assertion for it, after AXI4_ERRM_ or AXI4_ERRS_, as AMD's documentation has it.
 enum class Rule {
-    valid_held,
-    payload_held,
-    burst_type,
-    beat_size,
-    boundary,
-    fixed_length,
-    wrap_length,
-    wrap_alignment,
-    write_last,
-    strobes,
-    response_after_address,
-    response_after_data,
-    read_id,
-    read_last,
-    exclusive_okay,
-    all_done,
-    hang,
+    valid_held,              // xVALID_STABLE, on all five channels
+    payload_held,            // the other *_STABLE
+    burst_type,              // AxBURST
+    beat_size,               // AxSIZE
+    boundary,                // AxADDR_BOUNDARY
+    fixed_length,            // AxLEN_FIXED
+    wrap_length,             // AxLEN_WRAP
+    wrap_alignment,          // AxADDR_WRAP_ALIGN
+    write_last,              // WDATA_NUM. Data comes in the order of the addresses, and may lead them.
+    strobes,                 // WSTRB
+    response_after_address,  // BRESP_AW
+    response_after_data,     // BRESP_WLAST
+    read_id,                 // RID. Data belongs to the oldest open read of its ID; IDs may interleave.
+    read_last,               // RDATA_NUM
+    exclusive_okay,          // xRESP_EXOKAY
+    all_done,                // *_ALL_DONE_EOS
+    hang,                    // None: Arm only recommends a longest wait.
 };
 
 class Violation : public Error {
