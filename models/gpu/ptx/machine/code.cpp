@@ -23,7 +23,8 @@ bool Operation::is_pure() const {
 
 bool Operation::is_integer(std::string_view name) const {
     return lanewise && guard == always && mnemonic() == name && how.type.is_integral() &&
-           how.type.bytes() >= 4 && !operands[1].written && !has(".sat") && !has(".hi") && !has(".wide");
+           how.type.bytes() >= 4 && !operands[1].written && !has(".sat") && !has(".hi") && !has(".wide") &&
+           !has("x2");
 }
 
 bool Operation::calls_subroutine() const {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "models/gpu/banks/rules.hpp"
@@ -30,8 +31,9 @@ struct Fact {
     Index block = 0;
 };
 
-/// An opcode and its sources. A linear one leaves out their offsets, which make `Form::offset`.
-using Key = std::pair<std::string_view, std::array<Value, 4>>;
+/// An opcode, how many operands it has, and its sources. A linear one leaves out their offsets, which make
+/// `Form::offset`.
+using Key = std::tuple<std::string_view, unsigned, std::array<Value, 4>>;
 struct Form {
     Key key;
     std::uint64_t offset = 0;
@@ -105,7 +107,7 @@ private:
         } else if (operation.is_integer("mad")) {
             offset = take(2);
         }
-        return {{operation.statement->opcode, in}, offset};
+        return {{operation.statement->opcode, operation.operand_count, in}, offset};
     }
 
     /// The result, if it is a constant away from a register that is there already.

@@ -46,10 +46,14 @@ void expect_rows(const std::string& table) {
         const std::size_t equals = text.find(" = ");
         const std::string code = fmt::format("; {}", text.substr(0, equals));
         const auto& [widen, bits] = widened.at(code.at(code.find(' ', code.rfind("; ") + 2) + 1));
-        const Words words = results(fmt::format("{}; {}; st.global.u64 [base], d; exit;", code, widen));
-        EXPECT_EQ(fmt::format("{:#x}", std::uint64_t{words[1]} << 32U | words[0]),
-                  fmt::format("{:#x}", bits_of(text.substr(equals + 3), bits)))
-            << row;
+        for (const unsigned generation : {0U, 9U}) {
+            Rig rig;
+            rig.target = {.generation = generation, .options = {.contracts = false}};
+            const Words words = rig.run({fmt::format("{}; {}; st.global.u64 [base], d; exit;", code, widen)});
+            EXPECT_EQ(fmt::format("{:#x}", std::uint64_t{words[1]} << 32U | words[0]),
+                      fmt::format("{:#x}", bits_of(text.substr(equals + 3), bits)))
+                << row << "\nfor generation " << generation;
+        }
     }
 }
 

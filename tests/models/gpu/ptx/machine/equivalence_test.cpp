@@ -151,5 +151,16 @@ TEST(Equivalence, TheBackEndChangesNoResultAndNoCountOfRandomKernels) {
     EXPECT_GT(shorter, 300U);
 }
 
+TEST(Equivalence, TheBackEndTellsApartWhatSharesAMnemonic) {
+    for (const char* body :
+         {"add.s32 r1, t, 0xfff0; add.u16x2 r, r1, 0x10001;",
+          "add.s32 r1, t, 0xfff0; add.s16x2 r2, t, t; add.s16x2 r3, r1, t; xor.b32 r, r2, r3;",
+          "cvt.rn.f32.u32 r1, t; min.f32 r2, r1, 9.0; min.f32 r3, r1, 9.0, 0.0; sub.f32 r, r2, r3;"}) {
+        Rig machine;
+        machine.target = {.generation = 12};
+        EXPECT_EQ(machine.run({body}), results(body)) << body;
+    }
+}
+
 }  // namespace
 }  // namespace slicebank::gpu::ptx::test
