@@ -1,14 +1,15 @@
 #include "models/smp/modules.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <mutex>
 #include <string>
 
 #include <fmt/core.h>
 
+#include "models/core/clock/period.hpp"
 #include "models/core/error.hpp"
+#include "models/core/rounding.hpp"
 
 namespace slicebank::smp {
 namespace {
@@ -75,10 +76,6 @@ void Sender::free(tlm::tlm_generic_payload* payload) {
     unused_.push_back(static_cast<Packet*>(payload));
 }
 
-sc_time period_of(double megahertz) {
-    return {std::round(1e6 / megahertz), sc_core::SC_PS};
-}
-
 CacheModule::CacheModule(const sc_core::sc_module_name& name, std::size_t bytes)
     : sc_module(name), cache_(bytes, [this](Transaction& transaction) {
           sender_.send(*bus_socket[0], transaction, *delay_);
@@ -134,7 +131,7 @@ tlm::tlm_sync_enum BusModule::request(int requester, tlm::tlm_generic_payload& p
     return complete(payload, [&](Transaction& transaction) {
         show();
         const sc_time& now = sc_core::sc_time_stamp();
-        const std::uint64_t next_edge = ((now + delay).value() + period_.value() - 1) / period_.value();
+        const std::uint64_t next_edge = divide_up((now + delay).value(), period_.value());
         const std::uint64_t done = bus_.carry(static_cast<unsigned>(requester), transaction, next_edge);
         delay = sc_time::from_value(done * period_.value()) - now;
     });

@@ -54,9 +54,6 @@ private:
     sc_core::sc_event answered_;
 };
 
-/// Rounded to the kernel's picoseconds.
-sc_core::sc_time period_of(double megahertz);
-
 class CacheModule : public sc_core::sc_module {
 public:
     /// For a processor of the user's own: plain reads and writes, by `b_transport`. It may stay unbound.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
+#include "models/core/clock/period.hpp"
 #include "platform/api/command_link.hpp"
 #include "platform/api/names.hpp"
 
@@ -57,7 +57,11 @@ std::string text_setting(const std::string& name, const std::string& by_default,
 sc_core::sc_time clock_period(const sc_core::sc_time& by_default) {
     const CommandLink* const link = CommandLink::get();
     if (link == nullptr || !link->request.overrides.contains("clock_mhz")) return by_default;
-    return {std::round(1e6 / link->request.overrides.at("clock_mhz")), sc_core::SC_PS};
+    try {
+        return period_of(link->request.overrides.at("clock_mhz"));
+    } catch (const Error& refusal) {
+        link->refuse(refusal.what());
+    }
 }
 
 }  // namespace slicebank::api

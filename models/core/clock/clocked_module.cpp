@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "models/core/clock/period.hpp"
+
 namespace slicebank {
 
 using sc_core::sc_time;
@@ -10,7 +12,7 @@ using sc_core::sc_time;
 ClockedModule::ClockedModule(const sc_core::sc_module_name& name, double megahertz, Process process)
     : sc_module(name),
       period_ps_(static_cast<std::uint64_t>(std::llround(1e6 / megahertz))),
-      period_(static_cast<double>(period_ps_), sc_core::SC_PS) {
+      period_(period_of(megahertz)) {
     if (process == Process::method) {
         SC_METHOD(step);
     } else {

@@ -30,10 +30,6 @@ tlm::tlm_response_status check_warp(const tlm::tlm_generic_payload& payload, con
     return reachable ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE;
 }
 
-std::uint64_t picoseconds_now() {
-    return sc_core::sc_time_stamp().value() / sc_core::sc_time(1, sc_core::SC_PS).value();
-}
-
 }  // namespace
 
 void WarpExtension::add(Bytes memory, Bytes operand) {
@@ -147,20 +143,20 @@ SharedMemoryModule::Transfer SharedMemoryModule::begin(WarpExtension& warp, std:
 void SharedMemoryModule::serve(WarpExtension& warp, std::uint64_t base, unsigned char* data) {
     const Transfer transfer = begin(warp, base, data);
     if (warp.request.lanes == 0) return;
-    if (picoseconds_now() > banks_.free_at() * clock_.period_ps()) show_idle();
+    if (sc_core::sc_time_stamp().value() > banks_.free_at() * period().value()) show_idle();
     serving_ = transfer;
     clock_.wake();
     wait(done_);
 }
 
 void SharedMemoryModule::settle() {
-    const std::uint64_t cycle = picoseconds_now() / clock_.period_ps();
+    const std::uint64_t cycle = sc_core::sc_time_stamp().value() / period().value();
     if (cycle >= banks_.free_at()) serving_.warp->cost = banks_.start(serving_.request, cycle);
     shown_.wires = banks_.view(cycle).wires;
 }
 
 void SharedMemoryModule::tick() {
-    const std::uint64_t cycle = picoseconds_now() / clock_.period_ps();
+    const std::uint64_t cycle = sc_core::sc_time_stamp().value() / period().value();
     // Counters move on the edge, where a waveform's trigger looks for them.
     shown_.counters = banks_.view(cycle).counters;
     const std::uint64_t cycles_left = banks_.free_at() - cycle - 1;
@@ -168,7 +164,7 @@ void SharedMemoryModule::tick() {
         move_data(serving_, shown_.wires.wavefront);
     if (cycles_left > 0) return;
     serving_.warp = nullptr;
-    done_.notify(static_cast<double>(clock_.period_ps()), sc_core::SC_PS);
+    done_.notify(period());
 }
 
 void SharedMemoryModule::move_data(const Transfer& transfer, const Wavefront& pass) {

@@ -301,6 +301,23 @@ TEST(SharedMemorySocket, ActsAsAMemory) {
     run_scripts({[&] { expect_errors(initiator, 49'152); }});
 }
 
+TEST(SharedMemorySocket, TakesACoarseTimeResolutionOnlyIfThatHoldsItsPeriod) {
+    sc_core::sc_set_time_resolution(1, SC_NS);
+    EXPECT_THAT([] { const api::SharedMemory refused("refused", "a100"); },
+                testing::ThrowsMessage<std::exception>(
+                    testing::HasSubstr("709 ps, which a time resolution of 1 ns")));
+    api::SharedMemory banks("banks", "a100", {{"clock_mhz", 500}});
+    CheckedInitiator initiator("initiator", banks.socket);
+    run_scripts({[&] {
+        Bytes data(1024);
+        Payload payload;
+        describe(payload, TLM_READ_COMMAND, 0, data);
+        sc_time delay;
+        initiator.socket->b_transport(payload, delay);
+        EXPECT_EQ(sc_time_stamp(), sc_time(8 * 2, SC_NS));
+    }});
+}
+
 TEST(SharedMemorySocket, TakesAPassForEachConflictAndGivesAnAtomicsOldValuesThroughABridge) {
     api::Board board("board", ten_ns(), "ultra96");
     api::SharedMemory banks("banks", "a100", {{"clock_mhz", 1000}});

@@ -71,6 +71,7 @@ TEST_F(Systemc, RefusesWhatItCannotServe) {
     expect_refusal(with_ramp({"--set", "step=101"}), "step must be a whole number from 0 to 100");
     expect_refusal(with_ramp({"--set", "device.static_wats=1"}), "did you mean 'static_watts'?");
     expect_refusal(with_ramp({"--set", "device.clock_mhz=50"}, {"fixed"}), "clock_period");
+    expect_refusal(with_ramp({"--set", "device.clock_mhz=300"}, {"coarse"}), "time resolution of 1 ns");
     expect_refusal(with_ramp({"--on", "a100"}), "a100 is neither");
     expect_refusal(with_ramp({"--vcd", "w.vcd", "--signals", "nothing"}), "no signal matches 'nothing'");
     expect_refusal(with_ramp({}, {"early"}), "before the simulation of its Board started");

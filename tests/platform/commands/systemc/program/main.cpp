@@ -54,6 +54,7 @@ void end_badly(const std::string& how) {
 
 int sc_main(int argc, char** argv) {
     const std::string how = argc > 1 ? argv[1] : "";
+    if (how == "coarse") sc_core::sc_set_time_resolution(1, sc_core::SC_NS);
     const sc_core::sc_time usual(10, sc_core::SC_NS);
     sc_core::sc_clock clk("clk", how == "fixed" ? usual : api::clock_period(usual));
     auto board =
