@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "models/core/digraph.hpp"
+
 namespace slicebank::gpu::ptx {
 namespace {
 
@@ -84,31 +86,12 @@ Graph nest_loops(const std::vector<BasicBlock>& blocks) {
     return inside;
 }
 
-/// Calls `enter` and `leave` for each node that `root` reaches, depth first.
-template <class Enter, class Leave>
-void walk(const Graph& graph, Index root, Enter enter, Leave leave) {
-    std::vector<bool> seen(graph.size());
-    seen[root] = true;
-    std::vector<std::pair<Index, std::size_t>> trail{{root, 0}};
-    while (!trail.empty()) {
-        auto& [node, taken] = trail.back();
-        if (taken == graph[node].size()) {
-            leave(node);
-            trail.pop_back();
-        } else if (const Index next = graph[node][taken++]; !seen[next]) {
-            seen[next] = true;
-            enter(next);
-            trail.emplace_back(next, 0);
-        }
-    }
-}
-
 }  // namespace
 
 std::vector<std::uint32_t> reverse_postorder(const Graph& successors) {
     std::vector<Index> order;
-    walk(
-        successors, 0, [](Index) {}, [&](Index node) { order.push_back(node); });
+    std::vector<bool> seen(successors.size());
+    append_postorder(successors, Index{0}, seen, order);
     std::ranges::reverse(order);
     return order;
 }
@@ -119,9 +102,11 @@ std::vector<BasicBlock> rank_instructions(std::span<Instruction> code, std::uint
     std::vector<Index> order;
     // By a loop's first instruction: a rank between its last and whatever follows.
     std::vector<std::uint32_t> loop_ends(code.size());
-    walk(
-        nest_loops(blocks), top,
+    std::vector<bool> seen(blocks.size() + 1);
+    walk_in_depth(
+        nest_loops(blocks), top, seen,
         [&](Index block) {
+            if (block == top) return;
             order.push_back(block);
             for (Index i = blocks[block].first; i < blocks[block].end; ++i) code[i].rank = next_rank++;
         },

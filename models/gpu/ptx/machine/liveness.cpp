@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/core/digraph.hpp"
+
 namespace slicebank::gpu::ptx::machine {
 namespace {
 
@@ -32,20 +34,11 @@ struct Uses {
     std::vector<unsigned> writes;
 };
 
-Graph predecessors_in(const Code& code) {
-    Graph predecessors(code.blocks.size());
-    const Graph successors = code.successors();
-    for (Index block = 0; block < code.blocks.size(); ++block) {
-        for (const Index next : successors[block]) predecessors[next].push_back(block);
-    }
-    return predecessors;
-}
-
 }  // namespace
 
 Liveness::Liveness(const Code& code) : after_(code.blocks.size()), single_(code.registers()) {
     auto [needed_by, written_by, writes] = Uses(code);
-    const Graph predecessors = predecessors_in(code);
+    const Graph predecessors = with_edges_reversed(code.successors());
 
     // Walks back from each read to the writes.
     constexpr Index none = ~Index{0};
