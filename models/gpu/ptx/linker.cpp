@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "models/core/error.hpp"
+#include "models/core/rounding.hpp"
 #include "models/gpu/ptx/machine/back_end.hpp"
 #include "models/gpu/ptx/opcodes/opcodes.hpp"
 #include "models/gpu/ptx/origins.hpp"
@@ -40,7 +41,7 @@ public:
     }
 
     std::uint32_t aligned_end(std::uint64_t alignment) const {
-        return static_cast<std::uint32_t>((end_ + alignment - 1) / alignment * alignment);
+        return static_cast<std::uint32_t>(round_up(end_, alignment));
     }
 
 private:

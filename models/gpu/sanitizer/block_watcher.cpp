@@ -279,9 +279,9 @@ void BlockWatcher::log_landing(const ptx::LaneCopies& copy, unsigned warp, LaneM
 
 /// An engine's fast form shows only the loads that overtake a copy.
 [[gnu::noinline]] void BlockWatcher::look_for_copies(const Event& store) {
+    if (block_.unwritten.empty()) return;
     Words offsets;
-    for_each_lane(block_.unwritten.empty() ? 0 : store.lanes & log_.locate(store, offsets), [&](unsigned
-                                                                                                    lane) {
+    for_each_lane(store.lanes & log_.locate(store, offsets), [&](unsigned lane) {
         if (block_.unwritten[offsets[lane] / 4] == ptx::Block::awaits_copy)
             note_overtaking({store.instruction, store.warp * warp_size + lane, Access::store}, offsets[lane]);
     });

@@ -14,8 +14,6 @@ struct Footprint {
     std::uint64_t line_flip_flops = 0;
     std::uint64_t operator_flip_flops = 0;
     std::uint64_t ram_blocks = 0;
-
-    std::uint64_t luts() const { return logic_luts + memory_luts; }
 };
 
 /// For a compact netlist. Inside its operators, constant bits go, equal registers are shared, and bits that

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
 namespace slicebank::dataflow {
@@ -29,11 +30,6 @@ struct Token {
 
 bool is_in_name(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
-std::string lower_case(std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
 }
 
 class Lexer {
@@ -132,7 +128,7 @@ private:
     }
 
     std::optional<Token> accept(Symbols words) {
-        if (std::ranges::find(words, lower_case(next_.text)) == words.end()) return std::nullopt;
+        if (std::ranges::find(words, boost::to_lower_copy(next_.text)) == words.end()) return std::nullopt;
         return take();
     }
 
@@ -274,7 +270,7 @@ private:
             ++arguments;
         } while (accept({","}));
         expect(")");
-        call(token, lower_case(token.text), arguments);
+        call(token, boost::to_lower_copy(token.text), arguments);
     }
 
     Lexer lexer_;
