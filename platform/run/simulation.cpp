@@ -34,11 +34,8 @@ void Simulation::set_up(const Job& job, Setup setup) {
     record(request, setup_.waveform_cycles.value_or(setup_.rough_cycles));
 }
 
-void Simulation::show_progress(std::string label, std::uint64_t total, std::string unit,
-                               std::function<std::uint64_t()> done) {
+void Simulation::show_progress(std::string label, std::uint64_t total, std::string unit) {
     progress_.emplace(std::move(label), total, std::move(unit));
-    done_ = std::move(done);
-    progress_from_ = clock_.cycles();
 }
 
 void Simulation::record(const WaveformRequest& request, std::uint64_t rough_cycles) {
@@ -63,7 +60,7 @@ std::uint64_t Simulation::run() {
 }
 
 void Simulation::after_batch(std::uint64_t cycles) {
-    if (progress_) progress_->show(done_ ? done_() : cycles - progress_from_, cycles - progress_from_);
+    if (progress_) progress_->show(cycles, cycles);
     if (wants_windows_) trace_power(cycles);
     if (on_batch) on_batch(cycles);
 }

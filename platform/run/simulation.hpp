@@ -46,10 +46,8 @@ public:
     /// the work that the model has now.
     void set_up(const Job& job, Setup setup);
 
-    /// The bar follows `done`, or else the cycles from now on.
-    void show_progress(std::string label, std::uint64_t total, std::string unit,
-                       std::function<std::uint64_t()> done = {});
-    void hide_progress() { progress_.reset(); }
+    /// The bar follows the cycles.
+    void show_progress(std::string label, std::uint64_t total, std::string unit);
 
     void record(const WaveformRequest& request, std::uint64_t rough_cycles);
     void finish_recording();
@@ -78,9 +76,6 @@ private:
     CpuTimer timer_;
 
     std::optional<Progress> progress_;
-    std::function<std::uint64_t()> done_;
-    std::uint64_t progress_from_ = 0;
-
     std::optional<PowerTrace> power_;
     bool wants_windows_ = false;
     std::optional<Waveform> waveform_;
