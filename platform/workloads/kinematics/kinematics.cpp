@@ -1,11 +1,11 @@
 #include "platform/workloads/kinematics/kinematics.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include <fmt/core.h>
 
 #include "platform/dataflow/analysis/word_search.hpp"
+#include "platform/io/cores.hpp"
 #include "platform/io/terminal.hpp"
 #include "platform/run/fpga/on_dataflow.hpp"
 #include "platform/run/fpga/on_stream.hpp"
@@ -91,8 +91,7 @@ void solve_in_batches(Task& task, std::uint64_t most, const std::function<void(i
 void solve_on_host(Job& job, Task& task, Outcome& outcome) {
     constexpr std::uint64_t batch_points = 1U << 17U;
     if (!job.settings.find<std::int64_t>(threads))
-        job.settings.set(threads.name,
-                         std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, 256U)));
+        job.settings.set(threads.name, std::to_string(std::min<std::size_t>(usable_cores(), 256)));
     const auto thread_count = static_cast<unsigned>(job.settings.get<std::int64_t>(threads));
     Progress progress("solving", task.count, "points");
     std::uint64_t done = 0;
