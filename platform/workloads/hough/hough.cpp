@@ -37,9 +37,7 @@ sw::GreyImage find_edges(const sw::ColourImage& photograph, const Settings& sett
 Transform run_on_host(const Job& job, const Frame& frame, Report& report) {
     sw::Votes votes =
         timed_on_host(report, [&] { return sw::vote_by_symmetry(frame.points, frame.width, frame.height); });
-    Transform transform = with_picked_lines(std::move(votes), frame, job, report);
-    report.mismatch = first_difference(frame, transform);
-    return transform;
+    return with_picked_lines(std::move(votes), frame, job, report);
 }
 
 Transform run_kernel(const Job& job, const Frame& frame, Report& report) {
@@ -47,11 +45,8 @@ Transform run_kernel(const Job& job, const Frame& frame, Report& report) {
     run_on_gpu(job, name, report, [&](sw::Gpu& gpu) {
         cast = sw::vote_on_gpu(gpu, frame.points, frame.width, frame.height, gpu_options(job.settings));
     });
-    report.results.insert(report.results.begin(), {{"blocks_per_angle", std::int64_t{cast.blocks_per_angle}},
-                                                   {"histogram_bytes", std::int64_t{cast.histogram_bytes}}});
-    Transform transform = with_picked_lines(std::move(cast.votes), frame, job, report);
-    report.mismatch = first_difference(frame, transform);
-    return transform;
+    describe_kernel(report, cast);
+    return with_picked_lines(std::move(cast.votes), frame, job, report);
 }
 
 Transform run_array(Job& job, const Frame& frame, Report& report) {

@@ -77,12 +77,13 @@ public:
             end_voting(totals.edges);
             bytes_and_dropped.emplace_back(totals.result_bytes, transform_.lines_dropped);
             if (!reads_back_)
-                note(bytes_and_dropped.size(), vote_difference(frame_.reference, transform_.votes));
+                note_difference(report_, bytes_and_dropped.size(), repeats_,
+                                vote_difference(frame_.reference, transform_.votes));
             checking.pause();
         };
         Frames frames(sequencer_, frame_.points.size(), repeats_, end_phase, reads_back_);
-        const std::uint64_t frame_bytes =
-            most_lines() * sizeof(Slot) + (reads_back_ ? readout_bytes(geometry_) : 0);
+        const std::uint64_t frame_bytes = most_line_bytes(geometry_, frame_.points.size(), frame_.threshold) +
+                                          (reads_back_ ? readout_bytes(geometry_) : 0);
         const std::vector<std::uint8_t> output = stream::run_on_fpga(
             job_, frames, {"hough", items(), repeats_, repeats_ * frame_bytes, rough_cycles()}, report_);
         report_.simulation_cpu_seconds -= checking.seconds();
@@ -106,11 +107,10 @@ public:
         }
         report_.results.insert(
             report_.results.begin(),
-            {{"deepest_queue", static_cast<std::int64_t>(sequencer_.array().deepest_queue()), "lines"},
-             {"rho_bits", std::int64_t{geometry_.rho_bits}, "bits"},
-             {"clear_cycles", static_cast<std::int64_t>(clearing_.cycles), "cycles"},
+            {{"clear_cycles", static_cast<std::int64_t>(clearing_.cycles), "cycles"},
              {"clear_joules",
               fpga_device::energy(job_.device, design_, clearing_.counts, clearing_.cycles).joules(), "J"}});
+        describe_array(report_, sequencer_.array(), geometry_);
         return std::move(transform_);
     }
 
@@ -125,12 +125,6 @@ private:
     std::uint64_t rough_cycles() const {
         return repeats_ * (frame_.points.size() + last_stage + geometry_.addresses() +
                            (reads_back_ ? readout_edges(geometry_) : 0));
-    }
-
-    /// Without the bypass, a cell can reach the threshold twice.
-    std::uint64_t most_lines() const {
-        return std::uint64_t{2} * sw::hough_angles *
-               std::min(geometry_.addresses(), frame_.points.size() / frame_.threshold);
     }
 
     void add_to(Work& work, std::uint64_t cycles) {
@@ -149,12 +143,7 @@ private:
     void check(std::uint64_t number, stream::Bytes results) {
         transform_.lines = lines_of(results, geometry_);
         if (reads_back_) votes_of(results, geometry_, transform_.votes);
-        note(number, first_difference(frame_, transform_));
-    }
-
-    void note(std::uint64_t number, const std::optional<std::string>& difference) {
-        if (report_.mismatch || !difference) return;
-        report_.mismatch = repeats_ > 1 ? fmt::format("in frame {}, {}", number, *difference) : *difference;
+        note_difference(report_, number, repeats_, first_difference(frame_, transform_));
     }
 
     Job& job_;
@@ -187,6 +176,23 @@ Transform run_on_fpga(Job& job, const Frame& frame, Array::Options options, std:
     }
     report.simulation_cpu_seconds += building.seconds();
     return std::move(run).finish();
+}
+
+// Without the bypass, a cell can reach the threshold twice.
+std::uint64_t most_line_bytes(const Geometry& geometry, std::size_t points, std::uint32_t threshold) {
+    return 2 * sizeof(Slot) * sw::hough_angles * std::min(geometry.addresses(), points / threshold);
+}
+
+void note_difference(Report& report, std::uint64_t frame, std::uint64_t frames,
+                     const std::optional<std::string>& difference) {
+    if (report.mismatch || !difference) return;
+    report.mismatch = frames > 1 ? fmt::format("in frame {}, {}", frame, *difference) : *difference;
+}
+
+void describe_array(Report& report, const Array& array, const Geometry& geometry) {
+    report.results.insert(report.results.begin(),
+                          {{"deepest_queue", static_cast<std::int64_t>(array.deepest_queue()), "lines"},
+                           {"rho_bits", std::int64_t{geometry.rho_bits}, "bits"}});
 }
 
 }  // namespace slicebank::hough

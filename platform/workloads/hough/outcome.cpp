@@ -47,7 +47,14 @@ Transform with_picked_lines(sw::Votes votes, const Frame& frame, const Job& job,
     } else {
         report.left_out.push_back({"picking the lines", picking.seconds, true});
     }
-    return {std::move(votes), std::move(lines)};
+    Transform transform{std::move(votes), std::move(lines)};
+    report.mismatch = first_difference(frame, transform);
+    return transform;
+}
+
+void describe_kernel(Report& report, const sw::GpuVotes& cast) {
+    report.results.insert(report.results.begin(), {{"blocks_per_angle", std::int64_t{cast.blocks_per_angle}},
+                                                   {"histogram_bytes", std::int64_t{cast.histogram_bytes}}});
 }
 
 void add_lines(Outcome& outcome, const Job& job, sw::ColourImage photograph, const sw::GreyImage& edge_map,

@@ -45,7 +45,6 @@ Found with_lines(Job& job, sw::Edges edges, sw::Votes votes, Report& report) {
     show_step("voting on the CPU");
     hough::Frame frame = hough::make_frame(edges.thin, job.settings, report);
     hough::Transform transform = hough::with_picked_lines(std::move(votes), frame, job, report);
-    report.mismatch = first_difference(frame, transform);
     return {std::move(edges), std::move(frame), std::move(transform)};
 }
 
@@ -66,9 +65,7 @@ Found run_kernels(Job& job, const sw::ColourImage& image, Report& report) {
         found = sw::find_lines_on_gpu(gpu, image, edges::options_of(job.settings), layout,
                                       hough::gpu_options(job.settings));
     });
-    report.results.insert(report.results.begin(),
-                          {{"blocks_per_angle", std::int64_t{found.cast.blocks_per_angle}},
-                           {"histogram_bytes", std::int64_t{found.cast.histogram_bytes}}});
+    hough::describe_kernel(report, found.cast);
     return with_lines(job, std::move(found.edges), std::move(found.cast.votes), report);
 }
 

@@ -1,13 +1,10 @@
 #include "platform/workloads/lines/on_fpga.hpp"
 
-#include <algorithm>
-
-#include <fmt/core.h>
-
 #include "models/axi/port/monitor.hpp"
 #include "platform/run/fpga/on_stream.hpp"
 #include "platform/workloads/edges/settings.hpp"
 #include "platform/workloads/hough/hardware/readout.hpp"
+#include "platform/workloads/hough/on_fpga.hpp"
 #include "platform/workloads/hough/settings.hpp"
 #include "platform/workloads/lines/core.hpp"
 
@@ -40,7 +37,8 @@ public:
                 hough::votes_of(rest.first(bytes), core_.geometry(), transform_.votes);
                 if (!frame_) frame_ = hough::make_frame(found.thin, job_.settings, report_);
             }
-            note(number++, first_difference(frame_.value(), transform_));
+            hough::note_difference(report_, number++, options_.frames,
+                                   first_difference(frame_.value(), transform_));
             rest = rest.subspan(bytes);
         }
         if (stream::is_fed_from_ddr(job_)) report_.headline_counters.push_back(axi::r_stalls);
@@ -49,10 +47,7 @@ public:
             report_.results.insert(report_.results.begin(),
                                    {"read_back_cycles", static_cast<std::int64_t>(reading), "cycles"});
         }
-        report_.results.insert(
-            report_.results.begin(),
-            {{"deepest_queue", static_cast<std::int64_t>(core_.array().deepest_queue()), "lines"},
-             {"rho_bits", std::int64_t{core_.geometry().rho_bits}, "bits"}});
+        hough::describe_array(report_, core_.array(), core_.geometry());
         return {std::move(found), std::move(frame_.value()), std::move(transform_)};
     }
 
@@ -65,17 +60,15 @@ private:
     stream::Task task() const {
         const std::size_t pixels = image_.pixels.size();
         const std::uint64_t passes = options_.frames * edges::Detector::passes;
-        // Without the bypass, a cell can reach the threshold twice.
-        const std::uint64_t most_lines =
-            std::uint64_t{2} * sw::hough_angles *
-            std::min(core_.geometry().addresses(), pixels / options_.voting.threshold);
+        const std::uint64_t line_bytes =
+            hough::most_line_bytes(core_.geometry(), pixels, options_.voting.threshold);
         const std::uint64_t read_back = options_.reads_back ? edge_map_bytes(edges::raster_of(image_)) +
                                                                   hough::readout_bytes(core_.geometry())
                                                             : 0;
         return {.name = "lines",
                 .input = stream::bytes_of(std::span(image_.pixels)),
                 .passes = passes,
-                .most_output_bytes = options_.frames * (most_lines * sizeof(hough::Slot) + read_back),
+                .most_output_bytes = options_.frames * (line_bytes + read_back),
                 .rough_cycles = passes * pixels,
                 .headline_counters = edges::Detector::headline_counters()};
     }
@@ -87,13 +80,8 @@ private:
         if (options_.reads_back) return;
         if (!frame_) frame_ = hough::make_frame(core_.detector().seen().thin, job_.settings, report_);
         hough::read_votes(core_.array(), core_.geometry(), transform_.votes);
-        note(totals_.size(), hough::vote_difference(frame_->reference, transform_.votes));
-    }
-
-    void note(std::size_t number, const std::optional<std::string>& difference) {
-        if (report_.mismatch || !difference) return;
-        report_.mismatch =
-            options_.frames > 1 ? fmt::format("in frame {}, {}", number, *difference) : *difference;
+        hough::note_difference(report_, totals_.size(), options_.frames,
+                               hough::vote_difference(frame_->reference, transform_.votes));
     }
 
     Job& job_;
