@@ -11,6 +11,7 @@
 #include "platform/run/fpga/on_dataflow.hpp"
 #include "platform/run/fpga/on_stream.hpp"
 #include "platform/workloads/datapath/output_check.hpp"
+#include "platform/workloads/datapath/pictures.hpp"
 #include "platform/workloads/datapath/word_choice.hpp"
 
 namespace slicebank::datapath {

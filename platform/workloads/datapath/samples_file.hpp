@@ -1,9 +1,9 @@
-// The user's own samples, and the pictures that come of an image. See docs/filters.md.
+// The user's own samples. See docs/filters.md.
 #pragma once
 
 #include <filesystem>
 #include <optional>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "platform/dataflow/analysis/samples.hpp"
@@ -35,28 +35,6 @@ private:
     const dataflow::Graph& graph_;
     std::optional<sw::GreyImage> image_;
     std::vector<double> numbers_;
-};
-
-/// The first few outputs as pictures of an image's size.
-class Pictures {
-public:
-    static constexpr const char* first_file = "output.png";
-
-    Pictures(const dataflow::Graph& graph, const sw::GreyImage& like);
-
-    void take(std::span<const double> outputs);
-    void account(Outcome& outcome) const;
-
-private:
-    struct Picture {
-        std::string output;
-        double gain;
-        sw::GreyImage image;
-        std::uint64_t clipped = 0;
-    };
-
-    std::vector<Picture> pictures_;
-    std::size_t taken_ = 0;
 };
 
 }  // namespace slicebank::datapath

@@ -63,6 +63,14 @@ TEST_F(OwnSamples, ComeFromTablesAsUsersSaveThem) {
     }
 }
 
+TEST_F(OwnSamples, AreATableByTheirEndingThoughTheyBeginAsAnImageDoes) {
+    for (const std::string name : {"S.CSV", "s.txt"}) {
+        folder.write(name, "P1\n0.5\n-2\n");
+        run_on("input P1 in [-4, 4]\ny = P1", {"--set", "samples=" + name});
+        EXPECT_THAT(last_column(), testing::ElementsAre(0.5, -2)) << name;
+    }
+}
+
 TEST_F(OwnSamples, AreRefusedWithTheirCause) {
     folder.write("two.txt", "input a, b in [-4, 4]\ny = a * b");
     folder.write("one.txt", "input a in [-4, 4]\ny = a * a");
