@@ -5,6 +5,7 @@
 #include <deque>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "platform/workloads/verilog/axi/interfaces.hpp"
 #include "platform/workloads/verilog/axi/link.hpp"
@@ -16,6 +17,11 @@ public:
     MasterLink(const Connector& pins, std::string its_prefix);
 
     unsigned bus_bytes() const { return static_cast<unsigned>(std::max(rdata_.bytes(), wdata_.bytes())); }
+
+    /// The pins that it drives.
+    std::vector<BusPin> inputs() const {
+        return {ar_.ready, aw_.ready, wready_, rvalid_, rdata_, rid_, rresp_, rlast_, bvalid_, bid_, bresp_};
+    }
 
     void to_design(const axi::Bus& bus, bool is_open) override;
     void to_port(axi::Bus& bus) override;

@@ -75,9 +75,11 @@ public:
         : job_(job), circuit_(circuit), driver_(driver), outcome_(outcome) {
         const Connector pins(circuit.inputs, circuit.simulator.inputs(), circuit.outputs,
                              circuit.simulator.outputs());
-        const auto is_free = [&](const BusPin& pin) { return !pin.exists() || !driver.drives(*pin.pin()); };
         for (const std::string& prefix : pins.input_prefixes("tvalid")) {
-            const StreamPins stream(pins, prefix, true);
+            StreamPins stream(pins, prefix, true);
+            // The transfer does not depend on these two, so the user may give them.
+            if (!is_free(stream.last)) stream.last = {};
+            if (!is_free(stream.user)) stream.user = {};
             if (stream.data.exists() && is_free(stream.valid)) inputs_.push_back(stream);
         }
         for (const std::string& prefix : pins.output_prefixes("tvalid")) {
@@ -127,9 +129,12 @@ public:
         for (const MasterLink& master : masters_) run.bus_bytes.push_back(master.bus_bytes());
         on_ports::simulate(job_, layout, run, outcome_.report);
         account(layout, bench);
+        note_overridden_inputs();
     }
 
 private:
+    bool is_free(const BusPin& pin) const { return !pin.exists() || !driver_.drives(*pin.pin()); }
+
     std::size_t stream_ports() const { return std::max(inputs_.size(), outputs_.size()); }
 
     std::optional<std::uint64_t> count_of(const Parameter& parameter) const {
@@ -237,7 +242,11 @@ private:
         for (std::size_t at = 0; at < outputs_.size(); ++at)
             add_file(stream_file(at), streams_[at].output_address(), streams_[at].bytes_out);
         const auto [from, to] = written();
-        if (from < to && to - from <= most_data_megabytes * 1'000'000) add_file(memory_file, from, to - from);
+        if (from >= to) return;
+        if (to - from <= most_data_megabytes * 1'000'000) return add_file(memory_file, from, to - from);
+        outcome_.report.notes.push_back(
+            fmt::format("There is no {}, since the masters' writes span more than {} MB.", memory_file,
+                        most_data_megabytes));
     }
 
     std::pair<std::uint64_t, std::uint64_t> written() const {
@@ -245,6 +254,19 @@ private:
         for (const MasterLink& master : masters_)
             span = {std::min(span.first, master.written_from), std::max(span.second, master.written_to)};
         return span;
+    }
+
+    void note_overridden_inputs() {
+        std::vector<BusPin> bound;
+        for (const StreamPins& stream : inputs_)
+            bound.insert(bound.end(), {stream.data, stream.keep, stream.strb});
+        for (const MasterLink& master : masters_)
+            std::ranges::copy(master.inputs(), std::back_inserter(bound));
+        for (const BusPin& pin : bound) {
+            if (is_free(pin)) continue;
+            outcome_.report.notes.push_back(fmt::format(
+                "Its bus drives {}, in place of the value that was given for it.", pin.pin()->name));
+        }
     }
 
     void account(const on_ports::Layout& layout, const BusBench& bench) {

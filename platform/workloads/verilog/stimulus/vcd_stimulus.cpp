@@ -113,7 +113,8 @@ private:
             bits < pin->bits
                 ? leading_number(range.substr(std::min(range.size(), range.find_last_of("[:") + 1)))
                 : 0;
-        level.variables.push_back({pin, words[2], bits, lowest});
+        // An absurd index must not wrap round into the pin's width.
+        level.variables.push_back({pin, words[2], bits, std::min(lowest, SIZE_MAX - bits)});
         level.inputs.insert(pin);
     }
 

@@ -70,6 +70,26 @@ endmodule)");
     EXPECT_THAT(report["notes"].dump(), HasSubstr("also took zeros that filled up short beats: 1 in all"));
 }
 
+TEST_F(Buses, KeepAHeldTlastAndTellOfHeldPinsThatTheyDrive) {
+    const Json report = report_of("buses.v", {"hold.S_AXIS_TLAST=1", "hold.S_AXIS_TKEEP=0",
+                                              "hold.m_axi_rlast=1", "data=" + draw("in.pgm", 20, 9)});
+    const std::string outputs = read("out/outputs.csv");
+    EXPECT_THAT(outputs.substr(outputs.rfind('\n', outputs.size() - 2)), HasSubstr(",45,"));
+    EXPECT_THAT(report["notes"].dump(), testing::AllOf(HasSubstr("Its bus drives S_AXIS_TKEEP"),
+                                                       HasSubstr("Its bus drives m_axi_rlast")));
+}
+
+TEST_F(Buses, TellOfWritesTooFarApartForAFile) {
+    folder.write("far.v", R"(module far(input aclk, output [31:0] m_awaddr, output m_awvalid, input m_awready,
+    output [31:0] m_wdata, output m_wvalid, input m_wready);
+  reg [1:0] asked, given;
+  always @(posedge aclk) {asked, given} <= {asked + (m_awvalid && m_awready), given + (m_wvalid && m_wready)};
+  assign m_awaddr = asked << 28, m_awvalid = asked < 2, m_wdata = 7, m_wvalid = given < 2;
+endmodule)");
+    EXPECT_THAT(report_of("far.v", {"self_check=false"})["notes"].dump(),
+                HasSubstr("There is no memory.bin"));
+}
+
 TEST_F(Buses, GiveAnImageBack) {
     report_of("buses.v", {"stimulus=" + draw("in.pgm", 20, 9)});
     const std::string pixels = read("in.pgm").substr(read("in.pgm").size() - 180);

@@ -88,6 +88,8 @@ TEST_F(Stimulus, SamplesAVcdJustBeforeEachEdge) {
     expect_refused(header + "#0 0! #5 b2 #", "in.csv:4: 'b2' is no value of a");
     expect_refused(header + "#0 1! #5 0!", "no active edge");
     expect_refused(replaced(header, "wire 8", "wire 9"), "a has 9 bits");
+    const std::string far_bit = "$var wire 1 & a [18446744073709551615] $end $upscope";
+    expect_refused(replaced(header, "$upscope", far_bit) + "#0 0! 1& #5 1!", "and 8 in the design");
 }
 
 TEST_F(Stimulus, DrivesAnInputThatIsOnlyNamedLikeAClock) {
