@@ -47,6 +47,12 @@ Type scale_type(int computation, Type result) {
     }
 }
 
+struct Sizes {
+    int m, n, k;
+    int batch = 1;
+    bool has_pointers = false;
+};
+
 struct Scales {
     const void* alpha;
     const void* beta;
@@ -77,7 +83,9 @@ Status as_kernel(const Client& client, const std::string& name, Body body) {
     }
 }
 
-Result multiply(const char* name, Handle handle, const Product& product, const Scales& scales) {
+Result multiply(const char* name, Handle handle, Sizes sizes, const Matrix& a, const Matrix& b,
+                const Matrix& c, const Scales& scales) {
+    const Product product{sizes.m, sizes.n, sizes.k, a, b, c, sizes.batch, sizes.has_pointers};
     return serve([&](Client& caller) {
         const Context context = contexts()[handle];
         check(product, scales);
@@ -108,134 +116,82 @@ extern "C" {
 Result cublasGemmEx(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                     const void* a, Type a_type, int lda, const void* b, Type b_type, int ldb,
                     const void* beta, void* c, Type c_type, int ldc, int computation) {
-    return multiply("cublasGemmEx", handle,
-                    {m, n, k, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b}, {c, c_type, ldc}},
-                    {alpha, beta, scale_type(computation, c_type)});
+    return multiply("cublasGemmEx", handle, {m, n, k}, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b},
+                    {c, c_type, ldc}, {alpha, beta, scale_type(computation, c_type)});
 }
 
 Result cublasHgemm(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                    const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
-    return multiply(
-        "cublasHgemm", handle,
-        {m, n, k, {a, Type::f16, lda, 0, op_a}, {b, Type::f16, ldb, 0, op_b}, {c, Type::f16, ldc}},
-        {alpha, beta, Type::f16});
+    return multiply("cublasHgemm", handle, {m, n, k}, {a, Type::f16, lda, 0, op_a},
+                    {b, Type::f16, ldb, 0, op_b}, {c, Type::f16, ldc}, {alpha, beta, Type::f16});
 }
 
 Result cublasSgemm_v2(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                       const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
-    return multiply(
-        "cublasSgemm", handle,
-        {m, n, k, {a, Type::f32, lda, 0, op_a}, {b, Type::f32, ldb, 0, op_b}, {c, Type::f32, ldc}},
-        {alpha, beta, Type::f32});
+    return multiply("cublasSgemm", handle, {m, n, k}, {a, Type::f32, lda, 0, op_a},
+                    {b, Type::f32, ldb, 0, op_b}, {c, Type::f32, ldc}, {alpha, beta, Type::f32});
 }
 
 Result cublasDgemm_v2(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                       const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
-    return multiply(
-        "cublasDgemm", handle,
-        {m, n, k, {a, Type::f64, lda, 0, op_a}, {b, Type::f64, ldb, 0, op_b}, {c, Type::f64, ldc}},
-        {alpha, beta, Type::f64});
+    return multiply("cublasDgemm", handle, {m, n, k}, {a, Type::f64, lda, 0, op_a},
+                    {b, Type::f64, ldb, 0, op_b}, {c, Type::f64, ldc}, {alpha, beta, Type::f64});
 }
 
 Result cublasCgemm_v2(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                       const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
-    return multiply(
-        "cublasCgemm", handle,
-        {m, n, k, {a, Type::c32, lda, 0, op_a}, {b, Type::c32, ldb, 0, op_b}, {c, Type::c32, ldc}},
-        {alpha, beta, Type::c32});
+    return multiply("cublasCgemm", handle, {m, n, k}, {a, Type::c32, lda, 0, op_a},
+                    {b, Type::c32, ldb, 0, op_b}, {c, Type::c32, ldc}, {alpha, beta, Type::c32});
 }
 
 Result cublasZgemm_v2(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                       const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
-    return multiply(
-        "cublasZgemm", handle,
-        {m, n, k, {a, Type::c64, lda, 0, op_a}, {b, Type::c64, ldb, 0, op_b}, {c, Type::c64, ldc}},
-        {alpha, beta, Type::c64});
+    return multiply("cublasZgemm", handle, {m, n, k}, {a, Type::c64, lda, 0, op_a},
+                    {b, Type::c64, ldb, 0, op_b}, {c, Type::c64, ldc}, {alpha, beta, Type::c64});
 }
 
 Result cublasGemmBatchedEx(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                            const void* alpha, const void* a, Type a_type, int lda, const void* b, Type b_type,
                            int ldb, const void* beta, const void* c, Type c_type, int ldc, int batch,
                            int computation) {
-    return multiply(
-        "cublasGemmBatchedEx", handle,
-        {m, n, k, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b}, {c, c_type, ldc}, batch, true},
-        {alpha, beta, scale_type(computation, c_type)});
+    return multiply("cublasGemmBatchedEx", handle, {m, n, k, batch, true}, {a, a_type, lda, 0, op_a},
+                    {b, b_type, ldb, 0, op_b}, {c, c_type, ldc},
+                    {alpha, beta, scale_type(computation, c_type)});
 }
 
 Result cublasHgemmBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                           const void* alpha, const void* a, int lda, const void* b, int ldb, const void* beta,
                           const void* c, int ldc, int batch) {
-    return multiply("cublasHgemmBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::f16, lda, 0, op_a},
-                     {b, Type::f16, ldb, 0, op_b},
-                     {c, Type::f16, ldc},
-                     batch,
-                     true},
-                    {alpha, beta, Type::f16});
+    return multiply("cublasHgemmBatched", handle, {m, n, k, batch, true}, {a, Type::f16, lda, 0, op_a},
+                    {b, Type::f16, ldb, 0, op_b}, {c, Type::f16, ldc}, {alpha, beta, Type::f16});
 }
 
 Result cublasSgemmBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                           const void* alpha, const void* a, int lda, const void* b, int ldb, const void* beta,
                           const void* c, int ldc, int batch) {
-    return multiply("cublasSgemmBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::f32, lda, 0, op_a},
-                     {b, Type::f32, ldb, 0, op_b},
-                     {c, Type::f32, ldc},
-                     batch,
-                     true},
-                    {alpha, beta, Type::f32});
+    return multiply("cublasSgemmBatched", handle, {m, n, k, batch, true}, {a, Type::f32, lda, 0, op_a},
+                    {b, Type::f32, ldb, 0, op_b}, {c, Type::f32, ldc}, {alpha, beta, Type::f32});
 }
 
 Result cublasDgemmBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                           const void* alpha, const void* a, int lda, const void* b, int ldb, const void* beta,
                           const void* c, int ldc, int batch) {
-    return multiply("cublasDgemmBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::f64, lda, 0, op_a},
-                     {b, Type::f64, ldb, 0, op_b},
-                     {c, Type::f64, ldc},
-                     batch,
-                     true},
-                    {alpha, beta, Type::f64});
+    return multiply("cublasDgemmBatched", handle, {m, n, k, batch, true}, {a, Type::f64, lda, 0, op_a},
+                    {b, Type::f64, ldb, 0, op_b}, {c, Type::f64, ldc}, {alpha, beta, Type::f64});
 }
 
 Result cublasCgemmBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                           const void* alpha, const void* a, int lda, const void* b, int ldb, const void* beta,
                           const void* c, int ldc, int batch) {
-    return multiply("cublasCgemmBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::c32, lda, 0, op_a},
-                     {b, Type::c32, ldb, 0, op_b},
-                     {c, Type::c32, ldc},
-                     batch,
-                     true},
-                    {alpha, beta, Type::c32});
+    return multiply("cublasCgemmBatched", handle, {m, n, k, batch, true}, {a, Type::c32, lda, 0, op_a},
+                    {b, Type::c32, ldb, 0, op_b}, {c, Type::c32, ldc}, {alpha, beta, Type::c32});
 }
 
 Result cublasZgemmBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                           const void* alpha, const void* a, int lda, const void* b, int ldb, const void* beta,
                           const void* c, int ldc, int batch) {
-    return multiply("cublasZgemmBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::c64, lda, 0, op_a},
-                     {b, Type::c64, ldb, 0, op_b},
-                     {c, Type::c64, ldc},
-                     batch,
-                     true},
-                    {alpha, beta, Type::c64});
+    return multiply("cublasZgemmBatched", handle, {m, n, k, batch, true}, {a, Type::c64, lda, 0, op_a},
+                    {b, Type::c64, ldb, 0, op_b}, {c, Type::c64, ldc}, {alpha, beta, Type::c64});
 }
 
 Result cublasGemmStridedBatchedEx(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
@@ -243,14 +199,8 @@ Result cublasGemmStridedBatchedEx(Handle handle, Operation op_a, Operation op_b,
                                   std::int64_t a_stride, const void* b, Type b_type, int ldb,
                                   std::int64_t b_stride, const void* beta, void* c, Type c_type, int ldc,
                                   std::int64_t c_stride, int batch, int computation) {
-    return multiply("cublasGemmStridedBatchedEx", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, a_type, lda, a_stride, op_a},
-                     {b, b_type, ldb, b_stride, op_b},
-                     {c, c_type, ldc, c_stride},
-                     batch},
+    return multiply("cublasGemmStridedBatchedEx", handle, {m, n, k, batch}, {a, a_type, lda, a_stride, op_a},
+                    {b, b_type, ldb, b_stride, op_b}, {c, c_type, ldc, c_stride},
                     {alpha, beta, scale_type(computation, c_type)});
 }
 
@@ -258,83 +208,52 @@ Result cublasHgemmStridedBatched(Handle handle, Operation op_a, Operation op_b, 
                                  const void* alpha, const void* a, int lda, std::int64_t a_stride,
                                  const void* b, int ldb, std::int64_t b_stride, const void* beta, void* c,
                                  int ldc, std::int64_t c_stride, int batch) {
-    return multiply("cublasHgemmStridedBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::f16, lda, a_stride, op_a},
-                     {b, Type::f16, ldb, b_stride, op_b},
-                     {c, Type::f16, ldc, c_stride},
-                     batch},
-                    {alpha, beta, Type::f16});
+    return multiply("cublasHgemmStridedBatched", handle, {m, n, k, batch},
+                    {a, Type::f16, lda, a_stride, op_a}, {b, Type::f16, ldb, b_stride, op_b},
+                    {c, Type::f16, ldc, c_stride}, {alpha, beta, Type::f16});
 }
 
 Result cublasSgemmStridedBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                                  const void* alpha, const void* a, int lda, std::int64_t a_stride,
                                  const void* b, int ldb, std::int64_t b_stride, const void* beta, void* c,
                                  int ldc, std::int64_t c_stride, int batch) {
-    return multiply("cublasSgemmStridedBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::f32, lda, a_stride, op_a},
-                     {b, Type::f32, ldb, b_stride, op_b},
-                     {c, Type::f32, ldc, c_stride},
-                     batch},
-                    {alpha, beta, Type::f32});
+    return multiply("cublasSgemmStridedBatched", handle, {m, n, k, batch},
+                    {a, Type::f32, lda, a_stride, op_a}, {b, Type::f32, ldb, b_stride, op_b},
+                    {c, Type::f32, ldc, c_stride}, {alpha, beta, Type::f32});
 }
 
 Result cublasDgemmStridedBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                                  const void* alpha, const void* a, int lda, std::int64_t a_stride,
                                  const void* b, int ldb, std::int64_t b_stride, const void* beta, void* c,
                                  int ldc, std::int64_t c_stride, int batch) {
-    return multiply("cublasDgemmStridedBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::f64, lda, a_stride, op_a},
-                     {b, Type::f64, ldb, b_stride, op_b},
-                     {c, Type::f64, ldc, c_stride},
-                     batch},
-                    {alpha, beta, Type::f64});
+    return multiply("cublasDgemmStridedBatched", handle, {m, n, k, batch},
+                    {a, Type::f64, lda, a_stride, op_a}, {b, Type::f64, ldb, b_stride, op_b},
+                    {c, Type::f64, ldc, c_stride}, {alpha, beta, Type::f64});
 }
 
 Result cublasCgemmStridedBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                                  const void* alpha, const void* a, int lda, std::int64_t a_stride,
                                  const void* b, int ldb, std::int64_t b_stride, const void* beta, void* c,
                                  int ldc, std::int64_t c_stride, int batch) {
-    return multiply("cublasCgemmStridedBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::c32, lda, a_stride, op_a},
-                     {b, Type::c32, ldb, b_stride, op_b},
-                     {c, Type::c32, ldc, c_stride},
-                     batch},
-                    {alpha, beta, Type::c32});
+    return multiply("cublasCgemmStridedBatched", handle, {m, n, k, batch},
+                    {a, Type::c32, lda, a_stride, op_a}, {b, Type::c32, ldb, b_stride, op_b},
+                    {c, Type::c32, ldc, c_stride}, {alpha, beta, Type::c32});
 }
 
 Result cublasZgemmStridedBatched(Handle handle, Operation op_a, Operation op_b, int m, int n, int k,
                                  const void* alpha, const void* a, int lda, std::int64_t a_stride,
                                  const void* b, int ldb, std::int64_t b_stride, const void* beta, void* c,
                                  int ldc, std::int64_t c_stride, int batch) {
-    return multiply("cublasZgemmStridedBatched", handle,
-                    {m,
-                     n,
-                     k,
-                     {a, Type::c64, lda, a_stride, op_a},
-                     {b, Type::c64, ldb, b_stride, op_b},
-                     {c, Type::c64, ldc, c_stride},
-                     batch},
-                    {alpha, beta, Type::c64});
+    return multiply("cublasZgemmStridedBatched", handle, {m, n, k, batch},
+                    {a, Type::c64, lda, a_stride, op_a}, {b, Type::c64, ldb, b_stride, op_b},
+                    {c, Type::c64, ldc, c_stride}, {alpha, beta, Type::c64});
 }
 
 Result cublasSgemmEx(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, const void* alpha,
                      const void* a, Type a_type, int lda, const void* b, Type b_type, int ldb,
                      const void* beta, void* c, Type c_type, int ldc) {
-    return multiply("cublasSgemmEx", handle,
-                    {m, n, k, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b}, {c, c_type, ldc}},
-                    {alpha, beta, Type::f32});
+    return multiply("cublasSgemmEx", handle, {m, n, k}, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b},
+                    {c, c_type, ldc}, {alpha, beta, Type::f32});
 }
 
 }  // extern "C"
