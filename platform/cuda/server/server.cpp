@@ -14,8 +14,9 @@
 namespace slicebank::cudart {
 namespace {
 
-struct Client {
-    Client(int listener, Card& card)
+/// A process of the program that has connected.
+struct Caller {
+    Caller(int listener, Card& card)
         : socket(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC), "take the program's call"),
           context(card, built_at()) {}
 
@@ -58,24 +59,24 @@ struct Client {
 
 /// Returns whether a caller has outlived the program.
 bool take_calls(int listener, Program& program, Card& card, bool& was_called) {
-    std::list<Client> clients;
+    std::list<Caller> callers;
     while (!program.is_over()) {
         std::vector<pollfd> watched;
-        for (const Client& client : clients) watched.push_back({client.socket.number(), POLLIN, 0});
+        for (const Caller& caller : callers) watched.push_back({caller.socket.number(), POLLIN, 0});
         watched.insert(watched.end(), {{program.signal_descriptor(), POLLIN, 0}, {listener, POLLIN, 0}});
         if (poll(watched.data(), watched.size(), -1) <= 0) continue;
         auto each = watched.begin();
-        clients.remove_if([&](Client& client) {
-            return each++->revents != 0 && !client.answer(program) && !program.is_over();
+        callers.remove_if([&](Caller& caller) {
+            return each++->revents != 0 && !caller.answer(program) && !program.is_over();
         });
         if (watched.back().revents == 0) continue;
-        if (clients.emplace_back(listener, card).is_own_user()) {
+        if (callers.emplace_back(listener, card).is_own_user()) {
             was_called = true;
         } else {
-            clients.pop_back();
+            callers.pop_back();
         }
     }
-    return std::ranges::any_of(clients, &Client::is_running);
+    return std::ranges::any_of(callers, &Caller::is_running);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Reading a cubin as the ELF file that it is. All here throws a std::out_of_range if the file is damaged.
+// Reading an ELF file, such as a cubin. All here throws a std::out_of_range if the file is damaged.
 #pragma once
 
 #include <elf.h>
@@ -39,7 +39,8 @@ inline std::vector<Section> sections_of(std::string_view file) {
     std::vector<Section> sections;
     for (std::size_t index = 0; index < start.e_shnum; ++index) {
         const auto header = record_in<Elf64_Shdr>(file.substr(start.e_shoff), index);
-        sections.push_back({"", file.substr(header.sh_offset, header.sh_size), header});
+        const bool is_stored = header.sh_type != SHT_NOBITS;
+        sections.push_back({"", is_stored ? file.substr(header.sh_offset, header.sh_size) : "", header});
     }
     for (Section& section : sections)
         section.name =

@@ -51,6 +51,7 @@ TEST_F(Documented, CublasMultipliesOnTheHostAndRefusesTheRest) {
     const Json report = expect_ok("blas");
     EXPECT_EQ(report["results"]["calls_not_simulated"], 9);
     EXPECT_THAT(report["notes"].dump(), HasSubstr("not simulated: cublasCgemm (1 call), "));
+    EXPECT_THAT(report["notes"].dump(), testing::Not(HasSubstr("need a real GPU")));
     const Run run = cuda("blas", {"refused"});
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.err, HasSubstr("calls cublasSscal, which is not supported"));
