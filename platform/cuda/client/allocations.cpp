@@ -14,6 +14,7 @@ namespace slicebank::cudart {
 namespace {
 
 constexpr std::uint64_t device_addresses = memory_end - memory_start;
+constexpr std::size_t pitch_alignment = 512;
 
 std::byte* view_of(std::uint64_t address, MemoryType type) {
     return pointer_to(type == MemoryType::device ? address + device_addresses : address);
@@ -61,6 +62,11 @@ void write_attribute(Pool& pool, PoolAttribute attribute, const std::byte* value
         number = pool.used_bytes;
     }
     std::memcpy(field.data(), &number, field.size());
+}
+
+PitchedSize::PitchedSize(std::size_t width, std::size_t height)
+    : pitch((width + pitch_alignment - 1) / pitch_alignment * pitch_alignment) {
+    require(pitch >= width && !__builtin_mul_overflow(pitch, height, &bytes), Status::memory_allocation);
 }
 
 void* Allocations::allocate(std::uint64_t bytes, MemoryType type, unsigned flags) {

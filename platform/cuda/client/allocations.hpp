@@ -39,6 +39,15 @@ enum class PoolAttribute : std::uint32_t {
 void read_attribute(Pool& pool, PoolAttribute attribute, std::byte* value);
 void write_attribute(Pool& pool, PoolAttribute attribute, const std::byte* value);
 
+/// Rows as cudaMallocPitch spaces them.
+struct PitchedSize {
+    /// Fails if they would overflow.
+    PitchedSize(std::size_t width, std::size_t height);
+
+    std::size_t pitch;
+    std::size_t bytes = 0;
+};
+
 /// The program's view of the simulated memory. Pinned and managed memory is mapped at its own address. Device
 /// memory is mapped elsewhere, so that host code which touches it crashes as it would with a card.
 class Allocations {

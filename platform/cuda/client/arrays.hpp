@@ -30,7 +30,6 @@ struct Position {
 
 struct Array {
     static constexpr unsigned layered = 1;
-    static constexpr unsigned for_surfaces = 2;
     static constexpr unsigned cubemap = 4;
     static constexpr unsigned for_gathering = 8;
 

@@ -146,10 +146,20 @@ void Client::set_limit(unsigned which, std::size_t value) {
     if (which == heap_limit) connection.ask(Call::set_heap, std::uint64_t{value});
 }
 
+void Client::release(void* pointer, bool pinned) {
+    captures.forbid_unsafe_call();
+    wait_until(timeline.all_done_at());
+    memory.release(pointer, pinned);
+}
+
 void Client::register_host(const void* pointer, std::size_t bytes) {
     require(pointer != nullptr && bytes != 0 && memory.find(pointer) == nullptr);
     require(!is_registered(pointer, bytes), Status::already_registered);
     registered[address_of(pointer)] = bytes;
+}
+
+void Client::unregister_host(const void* pointer) {
+    require(registered.erase(address_of(pointer)) != 0, Status::not_registered);
 }
 
 bool Client::is_registered(const void* pointer, std::size_t bytes) const {

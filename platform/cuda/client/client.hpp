@@ -45,7 +45,12 @@ public:
     std::size_t limit(unsigned which) const;
     void set_limit(unsigned which, std::size_t value);
 
+    /// cudaFree and cudaFreeHost, which wait for all work.
+    void release(void* pointer, bool pinned);
+    std::uint64_t free_bytes() const { return connection.ask(Call::free_bytes).take<std::uint64_t>(); }
+
     void register_host(const void* pointer, std::size_t bytes);
+    void unregister_host(const void* pointer);
     /// Whether any of those bytes are in `registered`.
     bool is_registered(const void* pointer, std::size_t bytes = 1) const;
 
@@ -89,6 +94,18 @@ template <class T, class Value>
 void give(T* result, Value value) {
     require(result != nullptr);
     *result = static_cast<T>(value);
+}
+
+/// What a pointer among a call's arguments leads to.
+template <class T>
+T& given(T* pointer) {
+    require(pointer != nullptr);
+    return *pointer;
+}
+
+template <class T, class Value>
+void give_if_asked(T* result, Value value) {
+    if (result != nullptr) *result = value;
 }
 
 /// What every function that we lack does.

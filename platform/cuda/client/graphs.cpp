@@ -72,6 +72,11 @@ UpdateResult Graphs::pair_up(GraphHandle own, GraphHandle model, std::map<NodeHa
 
 // NOLINTEND(misc-no-recursion)
 
+void Graphs::destroy_unowned(GraphHandle handle) {
+    require(!graph(handle).is_owned);
+    destroy(handle);
+}
+
 Node& Graphs::clone_of(NodeHandle original, GraphHandle clone) {
     const auto found = graph(clone).clones.find(original);
     require(found != graph(clone).clones.end());
@@ -140,6 +145,7 @@ Nodes Graphs::in_order(GraphHandle handle) {
 }
 
 ExecutableHandle Graphs::instantiate(GraphHandle handle, std::uint64_t flags) {
+    require(flags < 16);
     require_no_cycle(handle);
     return executables.add({clone(handle, true), flags});
 }

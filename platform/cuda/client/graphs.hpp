@@ -56,6 +56,8 @@ public:
     GraphHandle create() { return graphs_.add({}); }
     GraphHandle clone(GraphHandle original, bool is_owned);
     void destroy(GraphHandle handle);
+    /// As the program may: fails if it is owned.
+    void destroy_unowned(GraphHandle handle);
 
     Graph& graph(GraphHandle handle) { return graphs_[handle]; }
     Node& node(NodeHandle handle) { return nodes_[handle]; }

@@ -17,6 +17,11 @@ std::string laid_out(const Kernel& kernel, void* const* arguments) {
     return bytes;
 }
 
+Parameter parameter_of(const Kernel& kernel, std::size_t index) {
+    require(index < kernel.parameters.size());
+    return kernel.parameters[index];
+}
+
 KernelLaunch launch_of(const Client& client, const Kernel& kernel, const LaunchConfig& config,
                        std::string_view arguments, bool cooperative) {
     // The other attributes are hints, or let kernels overlap.

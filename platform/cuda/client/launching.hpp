@@ -30,6 +30,9 @@ struct LaunchConfig {
 /// The values that `arguments` point to, each at its parameter's offset.
 std::string laid_out(const Kernel& kernel, void* const* arguments);
 
+/// Fails if it has no such parameter.
+Parameter parameter_of(const Kernel& kernel, std::size_t index);
+
 KernelLaunch launch_of(const Client& client, const Kernel& kernel, const LaunchConfig& config,
                        std::string_view arguments, bool cooperative);
 

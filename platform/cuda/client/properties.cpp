@@ -43,11 +43,14 @@ void add_texture_limits(std::vector<Property>& properties) {
 
 }  // namespace
 
+std::int64_t uuid_of(const DeviceFacts& device) {
+    return static_cast<std::int64_t>(std::hash<std::string_view>{}(device.name.data()));
+}
+
 std::vector<Property> properties_of(const DeviceFacts& device) {
     constexpr int none = 0;
-    const auto uuid = static_cast<std::int64_t>(std::hash<std::string_view>{}(device.name.data()));
     std::vector<Property> properties{
-        {none, {256, 256}, uuid, wide},                          // uuid
+        {none, {256, 256}, uuid_of(device), wide},               // uuid
         {none, {288, 288}, device.dram_bytes, wide},             // totalGlobalMem
         {8, {296, 296}, device.usual_shared_bytes, wide},        // sharedMemPerBlock
         {12, {304, 304}, device.registers},                      // regsPerBlock

@@ -37,6 +37,9 @@ struct TextureLimits {
     static constexpr std::int64_t alignment = 512;
 };
 
+/// The first half of its UUID. The second is 0.
+std::int64_t uuid_of(const DeviceFacts& device);
+
 /// What is not here reads as 0, which says that the device lacks it: clusters, ECC, a persisting cache.
 std::vector<Property> properties_of(const DeviceFacts& device);
 

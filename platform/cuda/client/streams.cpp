@@ -1,11 +1,17 @@
 #include "platform/cuda/client/streams.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "platform/cuda/client/copies.hpp"
 
 namespace slicebank::cudart {
 namespace {
+
+bool is_external(unsigned flags) {
+    require(flags <= 1);
+    return flags != 0;
+}
 
 Moment moment_of(Client& client, EventHandle event) {
     client.captures.forbid(event);
@@ -66,6 +72,17 @@ void release_leftovers(Client& client, const Executable& executable) {
 
 }  // namespace
 
+StreamHandle create_stream(Client& client, unsigned flags, int priority) {
+    require(flags <= Timeline::Stream::non_blocking);
+    priority = std::clamp(priority, Timeline::Stream::highest_priority, 0);
+    return client.timeline.add(Timeline::Stream{flags, priority});
+}
+
+EventHandle create_event(Client& client, unsigned flags) {
+    require(flags < 8);
+    return client.timeline.add(Timeline::Event{flags});
+}
+
 void submit(Client& client, StreamHandle stream, Work work) {
     client.backlog.settle();
     if (Capture* capture = client.captures.receiving(stream)) {
@@ -77,9 +94,10 @@ void submit(Client& client, StreamHandle stream, Work work) {
     client.timeline.end_at(stream, schedule(client, std::move(work), std::move(start)));
 }
 
-void call_host(Client& client, StreamHandle stream, std::function<void(Status)> callback) {
+void call_host(Client& client, StreamHandle stream, StreamCallback function, void* data, unsigned flags) {
+    require(function != nullptr && flags == 0);
     client.captures.forbid(stream);
-    submit(client, stream, HostCall{nullptr, nullptr, std::move(callback)});
+    submit(client, stream, HostCall{nullptr, nullptr, [=](Status fault) { function(stream, fault, data); }});
 }
 
 void destroy_stream(Client& client, StreamHandle stream) {
@@ -87,7 +105,8 @@ void destroy_stream(Client& client, StreamHandle stream) {
     client.captures.abandon(stream);
 }
 
-void record_event(Client& client, EventHandle event, StreamHandle stream, bool external) {
+void record_event(Client& client, EventHandle event, StreamHandle stream, unsigned flags) {
+    const bool external = is_external(flags);
     Timeline::Event& recorded = client.timeline.event(event);
     Capture* const capture = client.captures.receiving(stream);
     require(capture != nullptr || !external, Status::illegal_state);
@@ -97,7 +116,8 @@ void record_event(Client& client, EventHandle event, StreamHandle stream, bool e
     capture->events[event] = capture->frontiers[client.timeline.identify(stream)];
 }
 
-void wait_for_event(Client& client, StreamHandle stream, EventHandle event, bool external) {
+void wait_for_event(Client& client, StreamHandle stream, EventHandle event, unsigned flags) {
+    const bool external = is_external(flags);
     const bool was_recorded = client.timeline.event(event).moment.has_value();
     if (!external && client.captures.follow(stream, event)) return;
     Capture* const capture = client.captures.receiving(stream);

@@ -2,22 +2,24 @@
 // mutex for a while.
 #pragma once
 
-#include <functional>
-
 #include "platform/cuda/client/client.hpp"
 
 namespace slicebank::cudart {
 
+StreamHandle create_stream(Client& client, unsigned flags, int priority);
+EventHandle create_event(Client& client, unsigned flags);
+
 void submit(Client& client, StreamHandle stream, Work work);
 
 /// cudaStreamAddCallback. For cudaLaunchHostFunc, submit a HostCall with a function.
-void call_host(Client& client, StreamHandle stream, std::function<void(Status)> callback);
+using StreamCallback = void (*)(StreamHandle, Status, void*);
+void call_host(Client& client, StreamHandle stream, StreamCallback function, void* data, unsigned flags);
 
 void destroy_stream(Client& client, StreamHandle stream);
 
-/// An event that is `external` to a capture becomes a node of its graph.
-void record_event(Client& client, EventHandle event, StreamHandle stream, bool external = false);
-void wait_for_event(Client& client, StreamHandle stream, EventHandle event, bool external = false);
+/// With the flag 1, an event is external to a capture, and becomes a node of its graph.
+void record_event(Client& client, EventHandle event, StreamHandle stream, unsigned flags);
+void wait_for_event(Client& client, StreamHandle stream, EventHandle event, unsigned flags);
 
 void synchronize(Client& client, EventHandle event);
 

@@ -43,7 +43,7 @@ Status cudaChooseDevice(int* device) {
 }
 
 Status cudaSetDevice(int device) {
-    return serve([&](Client& /*client*/) { require(device == 0, Status::invalid_device); });
+    return serve([&](Client& /*client*/) { require_device(device); });
 }
 
 Status cudaInitDevice(int device) {
@@ -113,8 +113,8 @@ Status cudaCtxResetPersistingL2Cache() {
 
 Status cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
     return serve([&](Client& /*client*/) {
-        if (least != nullptr) *least = 0;
-        if (greatest != nullptr) *greatest = Timeline::Stream::highest_priority;
+        give_if_asked(least, 0);
+        give_if_asked(greatest, Timeline::Stream::highest_priority);
     });
 }
 

@@ -119,10 +119,9 @@ Status cudaFuncGetName(const char** name, const void* function) {
 Status cudaFuncGetParamInfo(const void* function, std::size_t index, std::size_t* offset,
                             std::size_t* bytes) {
     return serve([&](Client& client) {
-        const std::vector<Parameter>& parameters = client.kernel(function).parameters;
-        require(index < parameters.size());
-        give(offset, parameters[index].offset);
-        if (bytes != nullptr) *bytes = parameters[index].bytes;
+        const Parameter parameter = parameter_of(client.kernel(function), index);
+        give(offset, parameter.offset);
+        give_if_asked(bytes, parameter.bytes);
     });
 }
 

@@ -5,8 +5,6 @@
 namespace slicebank::cudart {
 namespace {
 
-constexpr std::size_t pitch_alignment = 512;
-
 /// cudaPointerAttributes, without what is reserved.
 struct PointerAttributes {
     MemoryType type;
@@ -24,11 +22,7 @@ Status allocate(void** pointer, std::size_t bytes, MemoryType type, unsigned fla
 }
 
 Status release(void* pointer, bool pinned) {
-    return serve([&](Client& client) {
-        client.captures.forbid_unsafe_call();
-        client.wait_until(client.timeline.all_done_at());
-        client.memory.release(pointer, pinned);
-    });
+    return serve([&](Client& client) { client.release(pointer, pinned); });
 }
 
 /// Managed memory is always where it is needed, so there is nothing to move.
@@ -56,12 +50,10 @@ Status cudaMallocManaged(void** pointer, std::size_t bytes) {
 
 Status cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
     return serve([&](Client& client) {
-        give(pitch, (width + pitch_alignment - 1) / pitch_alignment * pitch_alignment);
-        std::size_t bytes = 0;
-        require(*pitch >= width && !__builtin_mul_overflow(*pitch, height, &bytes),
-                Status::memory_allocation);
+        const PitchedSize size(width, height);
+        give(pitch, size.pitch);
         client.captures.forbid_unsafe_call();
-        give(pointer, client.memory.allocate(bytes, MemoryType::device));
+        give(pointer, client.memory.allocate(size.bytes, MemoryType::device));
     });
 }
 
@@ -86,9 +78,7 @@ Status cudaHostRegister(void* pointer, std::size_t bytes) {
 }
 
 Status cudaHostUnregister(void* pointer) {
-    return serve([&](Client& client) {
-        require(client.registered.erase(address_of(pointer)) != 0, Status::not_registered);
-    });
+    return serve([&](Client& client) { client.unregister_host(pointer); });
 }
 
 Status cudaHostGetDevicePointer(void** device_pointer, void* pointer) {
@@ -125,7 +115,7 @@ Status cudaPointerGetAttributes(PointerAttributes* attributes, const void* point
 
 Status cudaMemGetInfo(std::size_t* free, std::size_t* total) {
     return serve([&](Client& client) {
-        if (free != nullptr) give(free, client.connection.ask(Call::free_bytes).take<std::uint64_t>());
+        give_if_asked(free, client.free_bytes());
         if (total != nullptr) give(total, client.connection.device().dram_bytes);
     });
 }

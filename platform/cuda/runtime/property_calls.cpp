@@ -10,7 +10,7 @@ extern "C" {
 Status cudaGetDeviceProperties(std::byte* properties, int device) {
     return serve([&](Client& client) {
         require(properties != nullptr);
-        require(device == 0, Status::invalid_device);
+        require_device(device);
         const DeviceFacts& facts = client.connection.device();
         std::memset(properties, 0, runtime_major == 12 ? 1032 : 1008);
         std::memcpy(properties, facts.name.data(), facts.name.size());
@@ -23,7 +23,7 @@ Status cudaGetDeviceProperties(std::byte* properties, int device) {
 
 Status cudaDeviceGetAttribute(int* value, int attribute, int device) {
     return serve([&](Client& client) {
-        require(device == 0, Status::invalid_device);
+        require_device(device);
         give(value, attribute_of(client.connection.device(), attribute));
     });
 }

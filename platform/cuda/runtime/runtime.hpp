@@ -25,18 +25,6 @@ Status serve(Body body) {
     return status == Status::success || status == Status::not_ready ? status : last_error() = status;
 }
 
-/// What a pointer among a call's arguments leads to.
-template <class T>
-T& given(T* pointer) {
-    require(pointer != nullptr);
-    return *pointer;
-}
-
-template <class T, class Value>
-void give_if_asked(T* result, Value value) {
-    if (result != nullptr) *result = value;
-}
-
 inline void require_device(int device) {
     require(device == 0, Status::invalid_device);
 }

@@ -1,6 +1,4 @@
 // Streams and events.
-#include <algorithm>
-
 #include "platform/cuda/client/streams.hpp"
 #include "platform/cuda/runtime/runtime.hpp"
 
@@ -10,11 +8,7 @@ namespace slicebank::cudart {
 extern "C" {
 
 Status cudaStreamCreateWithPriority(StreamHandle* stream, unsigned flags, int priority) {
-    return serve([&](Client& client) {
-        require(flags <= Timeline::Stream::non_blocking);
-        priority = std::clamp(priority, Timeline::Stream::highest_priority, 0);
-        give(stream, client.timeline.add(Timeline::Stream{flags, priority}));
-    });
+    return serve([&](Client& client) { give(stream, create_stream(client, flags, priority)); });
 }
 
 Status cudaStreamCreateWithFlags(StreamHandle* stream, unsigned flags) {
@@ -64,29 +58,19 @@ Status cudaStreamQuery(StreamHandle stream) {
 }
 
 Status cudaStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags) {
-    return serve([&](Client& client) {
-        require(flags <= 1);
-        wait_for_event(client, stream, event, flags != 0);
-    });
+    return serve([&](Client& client) { wait_for_event(client, stream, event, flags); });
 }
 
 Status cudaLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* data) {
     return serve([&](Client& client) { submit(client, stream, HostCall{function, data}); });
 }
 
-Status cudaStreamAddCallback(StreamHandle stream, void (*function)(StreamHandle, Status, void*), void* data,
-                             unsigned flags) {
-    return serve([&](Client& client) {
-        require(function != nullptr && flags == 0);
-        call_host(client, stream, [=](Status fault) { function(stream, fault, data); });
-    });
+Status cudaStreamAddCallback(StreamHandle stream, StreamCallback function, void* data, unsigned flags) {
+    return serve([&](Client& client) { call_host(client, stream, function, data, flags); });
 }
 
 Status cudaEventCreateWithFlags(EventHandle* event, unsigned flags) {
-    return serve([&](Client& client) {
-        require(flags < 8);
-        give(event, client.timeline.add(Timeline::Event{flags}));
-    });
+    return serve([&](Client& client) { give(event, create_event(client, flags)); });
 }
 
 Status cudaEventCreate(EventHandle* event) {
@@ -98,10 +82,7 @@ Status cudaEventDestroy(EventHandle event) {
 }
 
 Status cudaEventRecordWithFlags(EventHandle event, StreamHandle stream, unsigned flags) {
-    return serve([&](Client& client) {
-        require(flags <= 1);
-        record_event(client, event, stream, flags != 0);
-    });
+    return serve([&](Client& client) { record_event(client, event, stream, flags); });
 }
 
 Status cudaEventRecord(EventHandle event, StreamHandle stream) {

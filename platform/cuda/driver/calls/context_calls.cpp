@@ -75,7 +75,7 @@ Status cuCtxPushCurrent(ContextHandle context) {
 Status cuCtxPopCurrent(ContextHandle* context) {
     return despite_fault(0, [&](Client& /*client*/) {
         require(Driver::current() != ContextHandle::none, Status::invalid_context);
-        if (context != nullptr) *context = Driver::current();
+        give_if_asked(context, Driver::current());
         if (!Driver::stack().empty()) Driver::stack().pop_back();
     });
 }
@@ -152,8 +152,8 @@ Status cuCtxSetSharedMemConfig(unsigned size) {
 
 Status cuCtxGetStreamPriorityRange(int* least, int* greatest) {
     return in_context([&](Client& /*client*/) {
-        if (least != nullptr) *least = 0;
-        if (greatest != nullptr) *greatest = Timeline::Stream::highest_priority;
+        give_if_asked(least, 0);
+        give_if_asked(greatest, Timeline::Stream::highest_priority);
     });
 }
 

@@ -1,4 +1,5 @@
 // Starting up, and asking about the one device.
+#include <bit>
 #include <cstdio>
 
 #include "platform/cuda/client/properties.hpp"
@@ -49,9 +50,11 @@ Status cuDeviceGetPCIBusId(char* id, int length, int device) {
     return give_text(id, length, device, [](Client& /*client*/) { return pci_bus_id.data(); });
 }
 
-/// Zeros, as in the runtime's properties.
 Status cuDeviceGetUuid(std::array<char, 16>* uuid, int device) {
-    return despite_fault(device, [&](Client& /*client*/) { give(uuid, std::array<char, 16>{}); });
+    return despite_fault(device, [&](Client& client) {
+        const std::array<std::int64_t, 2> halves{uuid_of(client.connection.device()), 0};
+        give(uuid, std::bit_cast<std::array<char, 16>>(halves));
+    });
 }
 
 Status cuDeviceTotalMem(std::size_t* bytes, int device) {

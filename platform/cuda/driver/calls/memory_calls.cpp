@@ -18,9 +18,7 @@ Status allocate_owned(void** pointer, std::size_t bytes, MemoryType type, unsign
 
 Status release_owned(void* pointer, bool pinned) {
     return once_started([&](Client& client) {
-        client.captures.forbid_unsafe_call();
-        client.wait_until(client.timeline.all_done_at());
-        client.memory.release(pointer, pinned);
+        client.release(pointer, pinned);
         driver().owners.erase(pointer);
     });
 }
@@ -102,13 +100,14 @@ Status cuMemAllocHost(void** pointer, std::size_t bytes) {
 
 Status cuMemAllocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height,
                        unsigned element_bytes) {
-    if (pitch == nullptr || (element_bytes != 4 && element_bytes != 8 && element_bytes != 16))
-        return Status::invalid_value;
-    constexpr std::size_t alignment = 512;
-    *pitch = (width + alignment - 1) / alignment * alignment;
     std::size_t bytes = 0;
-    if (*pitch < width || __builtin_mul_overflow(*pitch, height, &bytes)) return Status::memory_allocation;
-    return cuMemAlloc(pointer, bytes);
+    const Status status = in_context([&](Client& /*client*/) {
+        require(element_bytes == 4 || element_bytes == 8 || element_bytes == 16);
+        const PitchedSize size(width, height);
+        give(pitch, size.pitch);
+        bytes = size.bytes;
+    });
+    return status == Status::success ? cuMemAlloc(pointer, bytes) : status;
 }
 
 Status cuMemFree(void* pointer) {
@@ -155,7 +154,7 @@ Status cuMemPoolTrimTo(PoolHandle pool) {
 
 Status cuMemGetInfo(std::size_t* free, std::size_t* total) {
     return in_context([&](Client& client) {
-        if (free != nullptr) give(free, client.connection.ask(Call::free_bytes).take<std::uint64_t>());
+        give_if_asked(free, client.free_bytes());
         if (total != nullptr) give(total, client.connection.device().dram_bytes);
     });
 }
@@ -164,8 +163,8 @@ Status cuMemGetAddressRange(std::uint64_t* start, std::size_t* bytes, const void
     return in_context([&](Client& client) {
         const Allocations::Allocation* const allocation = client.memory.find(pointer);
         require(allocation != nullptr, Status::not_found);
-        if (start != nullptr) *start = allocation->address;
-        if (bytes != nullptr) *bytes = allocation->bytes;
+        give_if_asked(start, allocation->address);
+        give_if_asked(bytes, allocation->bytes);
     });
 }
 
@@ -174,9 +173,7 @@ Status cuMemHostRegister(void* pointer, std::size_t bytes) {
 }
 
 Status cuMemHostUnregister(void* pointer) {
-    return in_context([&](Client& client) {
-        require(client.registered.erase(address_of(pointer)) != 0, Status::not_registered);
-    });
+    return in_context([&](Client& client) { client.unregister_host(pointer); });
 }
 
 Status cuMemHostGetDevicePointer(void** device_pointer, void* pointer) {

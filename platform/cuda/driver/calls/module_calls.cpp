@@ -146,8 +146,8 @@ Status cuModuleGetGlobal(void** pointer, std::size_t* bytes, ModuleHandle module
         require(name != nullptr && (pointer != nullptr || bytes != nullptr));
         const Allocations::Allocation variable =
             client.variable(Symbol{driver().modules[module].registered, name});
-        if (pointer != nullptr) *pointer = pointer_to(variable.address);
-        if (bytes != nullptr) *bytes = variable.bytes;
+        give_if_asked(pointer, pointer_to(variable.address));
+        give_if_asked(bytes, variable.bytes);
     });
 }
 
@@ -203,7 +203,7 @@ Status cuLinkComplete(LinkHandle handle, void** image, std::size_t* bytes) {
         Link& link = links()[handle];
         link.image = linked_image(link.parts);
         give(image, link.image.data());
-        if (bytes != nullptr) *bytes = link.image.size();
+        give_if_asked(bytes, link.image.size());
     });
 }
 

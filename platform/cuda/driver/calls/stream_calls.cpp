@@ -1,6 +1,4 @@
 // Streams, events, and graphs that are captured from streams.
-#include <algorithm>
-
 #include "platform/cuda/client/streams.hpp"
 #include "platform/cuda/driver/driver.hpp"
 
@@ -10,11 +8,7 @@ namespace slicebank::cudart {
 extern "C" {
 
 Status cuStreamCreateWithPriority(StreamHandle* stream, unsigned flags, int priority) {
-    return in_context([&](Client& client) {
-        require(flags <= Timeline::Stream::non_blocking);
-        priority = std::clamp(priority, Timeline::Stream::highest_priority, 0);
-        give(stream, client.timeline.add(Timeline::Stream{flags, priority}));
-    });
+    return in_context([&](Client& client) { give(stream, create_stream(client, flags, priority)); });
 }
 Status cuStreamCreate(StreamHandle* stream, unsigned flags) {
     return cuStreamCreateWithPriority(stream, flags, 0);
@@ -61,29 +55,19 @@ Status cuStreamQuery(StreamHandle stream) {
 }
 
 Status cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags) {
-    return once_started([&](Client& client) {
-        require(flags <= 1);
-        wait_for_event(client, stream, event, flags != 0);
-    });
+    return once_started([&](Client& client) { wait_for_event(client, stream, event, flags); });
 }
 
 Status cuLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* data) {
     return once_started([&](Client& client) { submit(client, stream, HostCall{function, data}); });
 }
 
-Status cuStreamAddCallback(StreamHandle stream, void (*function)(StreamHandle, Status, void*), void* data,
-                           unsigned flags) {
-    return once_started([&](Client& client) {
-        require(function != nullptr && flags == 0);
-        call_host(client, stream, [=](Status fault) { function(stream, fault, data); });
-    });
+Status cuStreamAddCallback(StreamHandle stream, StreamCallback function, void* data, unsigned flags) {
+    return once_started([&](Client& client) { call_host(client, stream, function, data, flags); });
 }
 
 Status cuEventCreate(EventHandle* event, unsigned flags) {
-    return in_context([&](Client& client) {
-        require(flags < 8);
-        give(event, client.timeline.add(Timeline::Event{flags}));
-    });
+    return in_context([&](Client& client) { give(event, create_event(client, flags)); });
 }
 
 Status cuEventDestroy(EventHandle event) {
@@ -91,10 +75,7 @@ Status cuEventDestroy(EventHandle event) {
 }
 
 Status cuEventRecordWithFlags(EventHandle event, StreamHandle stream, unsigned flags) {
-    return once_started([&](Client& client) {
-        require(flags <= 1);
-        record_event(client, event, stream, flags != 0);
-    });
+    return once_started([&](Client& client) { record_event(client, event, stream, flags); });
 }
 Status cuEventRecord(EventHandle event, StreamHandle stream) {
     return cuEventRecordWithFlags(event, stream, 0);
@@ -140,10 +121,7 @@ Status cuThreadExchangeStreamCaptureMode(CaptureMode* mode) {
 }
 
 Status cuGraphInstantiateWithFlags(ExecutableHandle* executable, GraphHandle graph, std::uint64_t flags) {
-    return in_context([&](Client& client) {
-        require(flags < 16 && executable != nullptr);
-        *executable = client.graphs.instantiate(graph, flags);
-    });
+    return in_context([&](Client& client) { give(executable, client.graphs.instantiate(graph, flags)); });
 }
 
 Status cuGraphLaunch(ExecutableHandle executable, StreamHandle stream) {
@@ -155,10 +133,7 @@ Status cuGraphExecDestroy(ExecutableHandle executable) {
 }
 
 Status cuGraphDestroy(GraphHandle graph) {
-    return once_started([&](Client& client) {
-        require(!client.graphs.graph(graph).is_owned);
-        client.graphs.destroy(graph);
-    });
+    return once_started([&](Client& client) { client.graphs.destroy_unowned(graph); });
 }
 
 }  // extern "C"

@@ -64,10 +64,7 @@ Status cudaGraphCreate(GraphHandle* graph, unsigned flags) {
 }
 
 Status cudaGraphDestroy(GraphHandle graph) {
-    return serve([&](Client& client) {
-        require(!client.graphs.graph(graph).is_owned);
-        client.graphs.destroy(graph);
-    });
+    return serve([&](Client& client) { client.graphs.destroy_unowned(graph); });
 }
 
 Status cudaGraphClone(GraphHandle* clone, GraphHandle original) {
@@ -179,10 +176,7 @@ Status cudaGraphRemoveDependencies(GraphHandle graph, const NodeHandle* from, co
 }
 
 Status cudaGraphInstantiateWithFlags(ExecutableHandle* executable, GraphHandle graph, std::uint64_t flags) {
-    return serve([&](Client& client) {
-        require(flags < 16 && executable != nullptr);
-        *executable = client.graphs.instantiate(graph, flags);
-    });
+    return serve([&](Client& client) { give(executable, client.graphs.instantiate(graph, flags)); });
 }
 
 Status cudaGraphInstantiate(ExecutableHandle* executable, GraphHandle graph, std::uint64_t flags) {

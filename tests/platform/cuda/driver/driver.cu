@@ -340,6 +340,17 @@ void mixed() {
     CHECK(first_of(reinterpret_cast<CUdeviceptr>(data)) == 11);
     OK(cudaGetDriverEntryPointByVersion("cuMemFree", &function, 12'000, cudaEnableDefault));
     CHECK(function == reinterpret_cast<void*>(cuMemFree));
+
+    cudaDeviceProp properties{};
+    CUuuid uuid{};
+    const char* text = nullptr;
+    OK(cudaGetDeviceProperties(&properties, 0));
+    DONE(cuDeviceGetUuid(&uuid, 0));
+    CHECK(std::memcmp(&uuid, &properties.uuid, sizeof uuid) == 0);
+    DONE(cuGetErrorString(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, &text));
+    CHECK(std::strcmp(text, cudaGetErrorString(cudaErrorStreamCaptureInvalidated)) == 0);
+    CHECK(std::strcmp(cudaGetErrorName(cudaErrorNotSupported), "cudaErrorNotSupported") == 0);
+    GIVES(cuGetErrorName(static_cast<CUresult>(cudaErrorInvalidPitchValue), &text), INVALID_VALUE);
 }
 
 void unsupported() {
