@@ -116,6 +116,8 @@ void find_shape(Evidence& evidence, const SharedArray& array) {
         const std::uint32_t rows = divide_up(bytes, columns * element);
         const std::uint32_t plane_rows = extents[extents.size() - 2];
         shape = {element, columns, rows, plane_rows != 0 ? plane_rows : rows};
+        if (extents.size() == 3) shape.planes = divide_up(rows, shape.plane_rows);
+        if (extents.size() > 3 && plane_rows != 0) shape.planes = std::max(extents[extents.size() - 3], 1U);
         evidence.subject.has_guessed_rows = extents.back() == 0;
     }
     evidence.subject.declaration = array.declaration;

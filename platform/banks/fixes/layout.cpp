@@ -23,13 +23,20 @@ std::uint32_t elements_of_period(const Shape& shape, unsigned period) {
 
 }  // namespace
 
-std::uint32_t Layout::column_of(std::uint32_t row, std::uint32_t column) const {
+std::uint32_t Layout::column_of(const Shape& shape, std::uint32_t row, std::uint32_t column) const {
     std::uint32_t moved = column;
     for (const Gap& gap : gaps) moved += column / gap.every * gap.elements;
-    for (const Xor& term : xors)
-        moved ^=
-            ((term.of_row ? row : column) >> std::countr_zero(term.divisor) & (term.modulus - 1)) * term.unit;
+    for (const Xor& term : xors) {
+        std::uint32_t index = column;
+        if (term.index == Index::row) index = row % shape.plane_rows;
+        if (term.index == Index::plane) index = row / shape.plane_rows % shape.planes;
+        moved ^= (index >> std::countr_zero(term.divisor) & (term.modulus - 1)) * term.unit;
+    }
     return moved;
+}
+
+bool Layout::reads(Index index) const {
+    return std::ranges::count(xors, index, &Xor::index) > 0;
 }
 
 std::uint32_t Layout::pitch(const Shape& shape) const {
@@ -54,7 +61,7 @@ unsigned Layout::widest_kept(const Shape& shape) const {
 }
 
 bool Layout::is_transparent() const {
-    return gaps.empty() && std::ranges::all_of(xors, &Xor::of_row);
+    return gaps.empty() && !reads(Index::column);
 }
 
 std::vector<Layout> paddings(const Layout& base, const Shape& shape, unsigned period,
@@ -81,19 +88,20 @@ std::vector<Layout> paddings(const Layout& base, const Shape& shape, unsigned pe
 std::vector<Layout> swizzles(const Layout& base, const Shape& shape, unsigned period) {
     const std::uint32_t span = std::min(elements_of_period(shape, period), std::bit_ceil(shape.columns));
     std::vector<Layout> all;
-    const auto add = [&](bool of_row, std::uint32_t divisor, std::uint32_t modulus, std::uint32_t unit) {
-        // Each bit that it reads must vary.
-        const std::uint32_t values = of_row ? shape.plane_rows : shape.columns;
-        for (; divisor * modulus / 2 < values; divisor *= 2)
-            all.emplace_back(base).xors.push_back({of_row, divisor, modulus, unit});
-    };
-    for (std::uint32_t unit = least_step(shape); unit < span; unit *= 2) {
-        for (std::uint32_t modulus = 2; modulus * unit <= span; modulus *= 2) {
-            add(true, 1, modulus, unit);
-            // It reads only bits above those that it changes, so no two columns meet.
-            add(false, modulus * unit, modulus, unit);
+    const auto add = [&](Layout::Index index, std::uint32_t values) {
+        for (std::uint32_t unit = least_step(shape); unit < span; unit *= 2) {
+            for (std::uint32_t modulus = 2; modulus * unit <= span; modulus *= 2) {
+                // Of the column, it reads only bits above those that it changes, so no two columns meet.
+                std::uint32_t divisor = index == Layout::Index::column ? modulus * unit : 1;
+                // Each bit that it reads must vary.
+                for (; divisor * modulus / 2 < values; divisor *= 2)
+                    all.emplace_back(base).xors.push_back({index, divisor, modulus, unit});
+            }
         }
-    }
+    };
+    add(Layout::Index::row, shape.plane_rows);
+    add(Layout::Index::column, shape.columns);
+    add(Layout::Index::plane, shape.planes);
     return all;
 }
 

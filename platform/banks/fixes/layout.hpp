@@ -16,6 +16,8 @@ struct Shape {
     std::uint32_t rows = 1;
     /// Of three or more indices: the values that the last but one takes. Otherwise `rows`.
     std::uint32_t plane_rows = 1;
+    /// The values that the index before that takes, if there is one and they are known.
+    std::uint32_t planes = 1;
 
     std::uint32_t bytes() const { return element_bytes * columns * rows; }
 };
@@ -28,10 +30,12 @@ struct Layout {
         std::uint32_t elements;
     };
 
-    /// The column is XORed with `index / divisor % modulus * unit`, of the row's index or the column's own.
-    /// All three are powers of two.
+    /// An array's last three indices.
+    enum class Index : std::uint8_t { plane, row, column };
+
+    /// The column is XORed with `index / divisor % modulus * unit`. All three are powers of two.
     struct Xor {
-        bool of_row;
+        Index index;
         std::uint32_t divisor;
         std::uint32_t modulus;
         std::uint32_t unit;
@@ -42,7 +46,10 @@ struct Layout {
     std::vector<Gap> gaps;
     std::vector<Xor> xors;
 
-    std::uint32_t column_of(std::uint32_t row, std::uint32_t column) const;
+    /// `row` counts through all indices but the last.
+    std::uint32_t column_of(const Shape& shape, std::uint32_t row, std::uint32_t column) const;
+
+    bool reads(Index index) const;
     /// The elements that a row takes.
     std::uint32_t pitch(const Shape& shape) const;
     std::uint32_t extra_bytes(const Shape& shape) const;

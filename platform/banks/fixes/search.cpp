@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <queue>
 #include <tuple>
 #include <utility>
 
@@ -57,8 +58,7 @@ private:
         if (address - base >= shape.bytes()) return address + layout_.extra_bytes(shape);
         const std::uint32_t element = (address - base) / shape.element_bytes;
         const std::uint32_t row = element / shape.columns;
-        const std::uint32_t column =
-            layout_.column_of(row < shape.plane_rows ? row : row % shape.plane_rows, element % shape.columns);
+        const std::uint32_t column = layout_.column_of(shape, row, element % shape.columns);
         return address + (row * pitch_ + column - element) * shape.element_bytes;
     }
 
@@ -188,7 +188,13 @@ private:
         for (const Trial& trial : trials) field.emplace_back(0, &trial);
         using Round = std::pair<std::size_t, std::size_t>;
         for (const auto& [depth, survivors] : {Round{4, 48}, Round{24, 8}, Round{256, 1}}) {
-            for (auto& [loss, trial] : field) loss = estimated_loss(*trial, depth, 2 * today_.excessive);
+            // The least losses so far. A layout that passes them all is out, by however much.
+            std::priority_queue<double> leading({}, std::vector(survivors, 2 * today_.excessive));
+            for (auto& [loss, trial] : field) {
+                loss = estimated_loss(*trial, depth, leading.top());
+                leading.push(loss);
+                leading.pop();
+            }
             std::ranges::sort(field);
             field.resize(std::min(field.size(), survivors));
         }

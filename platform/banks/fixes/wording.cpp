@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "platform/banks/expression.hpp"
 #include "platform/report/layout.hpp"
 
 namespace slicebank::banks {
 namespace {
+
+using Index = Layout::Index;
 
 std::string elements(std::uint32_t count) {
     return fmt::format("{} element{}", count, count == 1 ? "" : "s");
@@ -32,8 +34,8 @@ std::string index_expression(const Layout& layout, const std::string& column) {
     const std::uint32_t unit = std::ranges::min_element(layout.xors, {}, &Layout::Xor::unit)->unit;
     if (unit > 1) text = fmt::format("({} / {})", column, unit);
     for (const Layout::Xor& term : layout.xors) {
-        const std::string bits =
-            scaled(scaled(term.of_row ? "r" : column, '/', term.divisor), '%', term.modulus);
+        const std::string index = term.index == Index::column ? column : term.index == Index::row ? "r" : "p";
+        const std::string bits = scaled(scaled(index, '/', term.divisor), '%', term.modulus);
         text += fmt::format(" ^ ({})", scaled(bits, '*', term.unit / unit));
     }
     return unit == 1 ? text : fmt::format("({0}) * {1} + {2} % {1}", text, unit, column);
@@ -53,6 +55,7 @@ std::string on_launching_with(std::uint32_t extra_bytes) {
 }
 
 std::string what_to_do(const Shape& shape, const Layout& layout) {
+    if (layout.reads(Index::plane)) return "XOR the column with bits of the array's indices.";
     if (!layout.xors.empty()) {
         return layout.is_transparent() ? "XOR the column with bits of the row."
                                        : "XOR the index with higher bits of itself.";
@@ -71,17 +74,21 @@ std::string what_to_do(const Shape& shape, const Layout& layout) {
 /// Defines the function that gives each element its new place, and says where it is to be called.
 std::string index_code(const Subject& subject, const Shape& shape, const Layout& layout, Fix& fix) {
     const bool has_rows = shape.rows > 1;
-    const bool reads_row = std::ranges::any_of(layout.xors, &Layout::Xor::of_row);
     const std::string column = has_rows ? "c" : "i";
-    const std::string function = subject.name + "_at";
+    std::vector<std::string> arguments;
+    if (layout.reads(Index::plane)) arguments.emplace_back("p");
+    if (layout.reads(Index::row)) arguments.emplace_back("r");
+    arguments.push_back(column);
     fix.function =
-        fmt::format("__device__ inline unsigned {}({}unsigned {}) {{\n    return {};\n}}", function,
-                    reads_row ? "unsigned r, " : "", column, index_expression(layout, column));
-    const std::string call = fmt::format("{}({}{})", function, reads_row ? "r, " : "", column);
+        fmt::format("__device__ inline unsigned {}_at(unsigned {}) {{\n    return {};\n}}", subject.name,
+                    fmt::join(arguments, ", unsigned "), index_expression(layout, column));
+    const std::string call = fmt::format("{}_at({})", subject.name, fmt::join(arguments, ", "));
     if (!subject.declaration)
         return fmt::format("{}\n// Element i of {} moves to {}.\n", fix.function, subject.name, call);
-    const std::string row =
-        subject.name + (subject.declaration->extents.size() > 2 ? "[...]" : "") + (has_rows ? "[r]" : "");
+    const bool has_plane = layout.reads(Index::plane);
+    const bool has_more = subject.declaration->extents.size() > (has_plane ? 3U : 2U);
+    const std::string row = fmt::format("{}{}{}{}", subject.name, has_more ? "[...]" : "",
+                                        has_plane ? "[p]" : "", has_rows ? "[r]" : "");
     return fmt::format("{0}\n// Everywhere, {1}[{2}] becomes {1}[{3}].\n", fix.function, row, column, call);
 }
 
@@ -98,7 +105,7 @@ std::string premises(const Subject& subject, const Problem& problem, const Layou
             " Elements have {} byte{}, and count from the start of {}, also behind other pointers.",
             shape.element_bytes, shape.element_bytes == 1 ? "" : "s", subject.name);
     }
-    if (subject.declaration && std::ranges::any_of(layout.xors, &Layout::Xor::of_row)) {
+    if (subject.declaration && layout.reads(Index::row)) {
         const std::vector<std::uint32_t>& extents = subject.declaration->extents;
         if (extents.size() > 2 && extents[extents.size() - 2] == 0)
             text += " Here r counts the rows of the whole array, through all indices but the last.";

@@ -78,6 +78,15 @@ __global__ void two_on_a_line(float* out, const float* in) {
     out[y * side + x] = left[x][y] * right[x % 2][x][2 * y];
 }
 
+// Its lanes go through the first index too, so no swizzle by the row alone will do.
+__global__ void across_planes(float* out, const float* in) {
+    __shared__ float stack[8][4][side];
+    const int x = threadIdx.x, y = threadIdx.y;
+    stack[y % 8][y / 8][x] = in[y * side + x];
+    __syncthreads();
+    out[y * side + x] = stack[x % 8][x / 8][y];
+}
+
 __global__ void reduce(float* out, const float* in) {
     extern __shared__ float partial[];
     partial[threadIdx.x] = in[blockIdx.x * blockDim.x + threadIdx.x];
@@ -211,6 +220,7 @@ int main() {
     run(row_sums, 1, side);
     run(flat_row_sums, 1, side);
     run(two_on_a_line, 1, {side, side});
+    run(across_planes, 1, {side, side});
     run(reduce, 4, 512, 2048 /* more for partial */);
     run(sweep_up, 1, 256);
     run(count, 1, {side, side});

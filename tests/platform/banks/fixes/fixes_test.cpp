@@ -19,7 +19,7 @@ std::size_t past_brackets(const std::string& text, std::size_t open) {
 }
 
 /// With each last index of the array going through the fix's function.
-std::string with_new_indices(std::string source, const std::string& name, bool passes_row) {
+std::string with_new_indices(std::string source, const std::string& name, const std::string& function) {
     const std::regex use(R"(\b)" + name + R"(\[)");
     std::smatch match;
     for (std::size_t at = 0;
@@ -30,8 +30,10 @@ std::string with_new_indices(std::string source, const std::string& name, bool p
             end = past_brackets(source, at);
             indices.push_back(source.substr(at + 1, end - at - 2));
         }
-        const std::string call =
-            name + "_at(" + (passes_row ? indices.at(indices.size() - 2) + ", " : "") + indices.back() + ")";
+        std::string call = name + "_at(";
+        if (function.find("unsigned p,") != std::string::npos) call += indices.at(indices.size() - 3) + ", ";
+        if (function.find("unsigned r,") != std::string::npos) call += indices.at(indices.size() - 2) + ", ";
+        call += indices.back() + ")";
         source.replace(at - 1 - indices.back().size(), indices.back().size(), call);
     }
     return source;
@@ -47,8 +49,8 @@ std::string with_fix(std::string source, const Json& array, const Json& fix) {
         const std::string function = fix["function"];
         EXPECT_THAT(fix["text"], HasSubstr(function));
         const std::string mark = "// Functions go here.";
-        source = replaced(with_new_indices(source, name, function.find("unsigned r,") != std::string::npos),
-                          mark, replaced(function, "\n", " ") + mark);
+        source =
+            replaced(with_new_indices(source, name, function), mark, replaced(function, "\n", " ") + mark);
     }
     source = replaced(source, "/* more for " + name + " */", "+ " + fix.at("extra_bytes").dump());
     EXPECT_THAT(fix["text"], HasSubstr(fix.value("declaration", "")));
@@ -150,11 +152,11 @@ protected:
 };
 
 TEST_F(Fixes, ThatPadGiveThePromisedCounts) {
-    expect_promises_kept("pad", 13);
+    expect_promises_kept("pad", 14);
 }
 
 TEST_F(Fixes, ThatSwizzleGiveThePromisedCounts) {
-    expect_promises_kept("swizzle", 13);
+    expect_promises_kept("swizzle", 14);
 }
 
 TEST_F(Fixes, HeedAllAccessesAndSayWhereNothingHelps) {
@@ -168,9 +170,10 @@ TEST_F(Fixes, HeedAllAccessesAndSayWhereNothingHelps) {
     EXPECT_EQ(declared("quads"), "__shared__ __align__(16) float quads[64][side + 4];");
     EXPECT_EQ(declared("panel"), "__shared__ __align__(16) half panel[64][72];");
     for (const char* name :
-         {"tile", "square", "quads", "rows", "cells", "tree", "counts", "panel", "factor", "all"}) {
+         {"tile", "square", "quads", "rows", "cells", "stack", "tree", "counts", "panel", "factor", "all"}) {
         for (const Json& fix : all.array(name)["fixes"]) EXPECT_EQ(fix["excessive"], 0) << name;
     }
+    EXPECT_THAT(all.array("stack")["fixes"].at(1)["text"], HasSubstr("stack[p][r][stack_at(p, r, c)]"));
     EXPECT_THAT(all.array("factor")["verdict"], HasSubstr("No swizzle helps"));
     EXPECT_THAT(all.array("all")["verdict"], HasSubstr("no room"));
     EXPECT_THAT(all.array("totals")["verdict"], HasSubstr("take turns"));
