@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -65,6 +66,18 @@ bool has_naive(const Section& section) {
     return std::ranges::any_of(section.rows, [](const Comparison& row) { return row.naive.has_value(); });
 }
 
+/// For quantities that find no room beside their figures.
+std::string with_quantities_above(std::vector<Row> rows, std::string_view alignment) {
+    Lines quantities;
+    for (Row& row : rows) quantities.push_back(std::exchange(row.front(), ""));
+    rows.front().front() = fmt::format("  {}", quantities.front());
+    const Lines figures = align(rows, alignment);
+    std::string text = join({figures.front()});
+    for (std::size_t i = 1; i < figures.size(); ++i)
+        text += join(wrap(quantities[i], screen_columns - 2), "  ") + join({figures[i]});
+    return text;
+}
+
 /// Each has columns of its own, as those of all would not fit the screen.
 std::string section_text(const Section& section, Footnotes& footnotes) {
     std::vector<Row> rows{{"quantity", "outside", "", "ours", "error", "naive", "label"}};
@@ -80,7 +93,11 @@ std::string section_text(const Section& section, Footnotes& footnotes) {
         cells.emplace_back(row).front() = fmt::format("  {}", lines.front());
         for (std::size_t i = 1; i < lines.size(); ++i) cells.push_back({fmt::format("    {}", lines[i])});
     }
-    return fmt::format("{}\n{}\n", section.title, join(align(cells, alignment)));
+    const Lines beside = align(cells, alignment);
+    const bool fits =
+        std::ranges::all_of(beside, [](const std::string& line) { return line.size() <= screen_columns; });
+    return fmt::format("{}\n{}\n", section.title,
+                       fits ? join(beside) : with_quantities_above(rows, alignment));
 }
 
 }  // namespace

@@ -267,7 +267,7 @@ TEST_F(ValidateCapture, TakesTheDeviceOfEachCardsGenerationAndFitsTheScreen) {
         installation.add(capture.dump(), fmt::format("{}.JSON", capability));
     }
     capture["card"]["compute_capability"] = "9.0";
-    capture["card"]["name"] = "NVIDIA H100 80GB HBM3";
+    capture["card"]["name"] = "NVIDIA H100-SXM5-80GB-HBM3-with-a-name-too-long-for-its-column";
     installation.add(capture.dump(), "sxm.json");
     const std::string text = installation.validate({}).out;
     for (const char* device : {"a100", "a4500", "l40", "h100.", "h100-sxm", "rtx5090"})
