@@ -44,7 +44,9 @@ std::optional<std::uint64_t> capacity_of(const Device& device, const std::string
     for (const Settings::Entry& constant : device.constants().entries()) {
         const std::string& name = constant.parameter->name;
         if (!constant.value || (name != resource && name != fmt::format("installed_{}", resource))) continue;
-        if (const auto* amount = std::get_if<std::int64_t>(&*constant.value)) return *amount;
+        const auto* amount = std::get_if<std::int64_t>(&*constant.value);
+        // For one that a file may leave out, 0 means that it is not stated.
+        if (amount != nullptr && (*amount > 0 || !constant.parameter->default_value)) return *amount;
     }
     return std::nullopt;
 }

@@ -100,6 +100,13 @@ TEST_F(Compare, NamesNoWinnerWithinTheErrorOrByWhatIsLeftOut) {
     EXPECT_THAT(with_link("1"), HasSubstr("Too close to call in time"));
 }
 
+TEST_F(Compare, GivesNoCapacityThatADeviceLeavesUnstated) {
+    folder.write("old.toml", "base = 'virtex6'\nluts = 0\ndsp48e1 = 0");
+    const Finished run = slicebank({"compare", "datapath", "--on", "old.toml", "--set", "points=10"});
+    EXPECT_THAT(run.out, testing::AllOf(HasSubstr("of 0 dsp48e1"),
+                                        testing::ContainsRegex(",[ \n]+[0-9,]+[ \n]+luts")));
+}
+
 TEST_F(Compare, ThroughputCountsEveryFrame) {
     const Finished run = compare({"--on", "virtex6", "--set", "output=paper", "--set", "frames=3"});
     EXPECT_THAT(run.out, testing::ContainsRegex("virtex6 +2.028 us +102.1 Mpoint/s"));
