@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "platform/commands/sweep/table.hpp"
+#include "platform/io/csv_field.hpp"
 #include "platform/report/layout.hpp"
 
 namespace slicebank::sweep {
@@ -11,18 +12,6 @@ namespace {
 
 constexpr std::size_t most_front_rows = 20;
 constexpr std::size_t most_reasons = 5;
-
-void append_cell(std::string& csv, const std::string& cell) {
-    // A spreadsheet runs text that starts like a formula, unless an apostrophe stands first.
-    const std::size_t start = cell.find_first_not_of(" \t\r\n");
-    const bool is_formula =
-        start != std::string::npos && cell.find_first_of("=+-@") == start && !number_in(cell);
-    const bool is_quoted = cell.find_first_of(",;\"\t\r\n") != std::string::npos;
-    if (is_quoted) csv += '"';
-    if (is_formula) csv += '\'';
-    for (const char letter : cell) csv.append(letter == '"' ? 2 : 1, letter);
-    csv += is_quoted ? "\"," : ",";
-}
 
 std::string points_text(std::size_t count) {
     return fmt::format("{} {}", with_separators(count), count == 1 ? "point" : "points");
@@ -99,10 +88,10 @@ std::string failures_text(const SweepTable& table) {
 
 std::string to_csv(const SweepTable& table) {
     std::string csv;
-    for (const SweepTable::Column& column : table.columns) append_cell(csv, column.name);
+    for (const SweepTable::Column& column : table.columns) csv.append(csv_field(column.name)) += ',';
     csv.back() = '\n';
     for (const SweepTable::Point& point : table.points) {
-        for (const std::string& cell : point.cells) append_cell(csv, cell);
+        for (const std::string& cell : point.cells) csv.append(csv_field(cell)) += ',';
         csv.back() = '\n';
     }
     return csv;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "models/core/logic.hpp"
+#include "platform/io/csv_field.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/workloads/verilog/synthesis/text.hpp"
 
@@ -84,13 +85,6 @@ std::optional<Digits> digits_of(std::string_view number) {
     }
     const std::optional<std::string> whole = whole_part(text);
     return whole ? std::optional(Digits{*whole, 10}) : std::nullopt;
-}
-
-std::string as_csv_field(const std::string& name) {
-    if (name.find_first_of(",\"") == std::string::npos) return name;
-    std::string field = "\"";
-    for (const char letter : name) field.append(letter == '"' ? 2 : 1, letter);
-    return field + '"';
 }
 
 }  // namespace
@@ -190,7 +184,7 @@ Levels Rows::add() {
 std::string to_csv(const Pins& pins, const Rows& rows) {
     if (pins.all.empty()) return "\n";
     std::string text;
-    for (const Pin& pin : pins.all) text.append(as_csv_field(pin.name)) += ',';
+    for (const Pin& pin : pins.all) text.append(csv_field(pin.name)) += ',';
     text.back() = '\n';
     for (std::size_t at = 0; at < rows.size(); ++at) {
         for (const Pin& pin : pins.all) {
