@@ -32,7 +32,11 @@ Quantity with_prefix(double value, std::string_view unit) {
 }
 
 std::string shortened(const std::string& text, std::size_t columns) {
-    return text.size() <= columns ? text : text.substr(0, columns - 3).append("...");
+    if (text.size() <= columns) return text;
+    std::size_t end = columns - 3;
+    // Not inside a letter of UTF-8.
+    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80) --end;
+    return text.substr(0, end).append("...");
 }
 
 Lines align(const std::vector<Row>& rows, std::string_view alignment, std::string_view gap) {
