@@ -12,13 +12,12 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
 #include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "models/core/error.hpp"
+#include "platform/io/descriptor.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/io/terminal.hpp"
 
@@ -28,10 +27,6 @@ namespace {
 constexpr std::size_t kept_message_bytes = 1U << 16U;
 constexpr int check_interval_ms = 50;
 
-void require_started(bool succeeded) {
-    if (!succeeded) throw Error(fmt::format("cannot start a worker: {}.", std::strerror(errno)));
-}
-
 int shell_status(int wait_status) {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
@@ -40,7 +35,7 @@ int shell_status(int wait_status) {
 class Capture {
 public:
     Capture() {
-        require_started(pipe2(ends_.data(), O_CLOEXEC) == 0);
+        require_system(pipe2(ends_.data(), O_CLOEXEC) == 0, "start a worker");
         fcntl(ends_[0], F_SETFL, O_NONBLOCK);
     }
     ~Capture() {
@@ -95,7 +90,7 @@ public:
         std::signal(SIGCHLD, SIG_DFL);  // were it ignored, the status would be lost
         const pid_t driver = getpid();
         leader_ = fork();
-        require_started(leader_ >= 0);
+        require_system(leader_ >= 0, "start a worker");
         if (leader_ == 0) lead(driver, task, folder.c_str());
         setpgid(leader_, leader_);  // on both sides, since either may come first
         for (Capture* capture : {&output_, &messages_, &liveness_}) capture->close_write_end();

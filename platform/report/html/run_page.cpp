@@ -17,10 +17,6 @@
 namespace slicebank {
 namespace {
 
-double part_of(double part, double whole) {
-    return whole > 0 ? part / whole : 0;
-}
-
 Json picture_view(const std::string& name, const std::string& bytes) {
     namespace iterators = boost::archive::iterators;
     using Encode = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
@@ -111,7 +107,7 @@ Json power_bars(const Report& report) {
     const Energy& energy = *report.energy;
     Json view;
     for (const auto& [name, joules] : energy.parts()) {
-        const double share = part_of(joules, energy.joules());
+        const double share = fraction_of(joules, energy.joules());
         view["bars"].push_back(
             bar_view(name, figure_text(energy.watts(joules), "W"), share, percent_text(share)));
     }
@@ -172,7 +168,7 @@ Json stall_bars(const Report& report) {
 /// From the counters axi.PORT.read_bytes and axi.PORT.write_bytes.
 Json port_bars(const Report& report) {
     constexpr std::string_view prefix = "axi.";
-    const double seconds = part_of(static_cast<double>(report.cycles.value_or(0)), report.clock_mhz * 1e6);
+    const double seconds = fraction_of(report.cycles.value_or(0), report.clock_mhz * 1e6);
     std::vector<std::pair<std::string, double>> rates;
     double most = 0;
     for (const auto& [counter, bytes] : report.counters) {
@@ -181,13 +177,13 @@ Json port_bars(const Report& report) {
             counter.name.substr(prefix.size(), counter.name.rfind('.') - prefix.size());
         for (const std::string_view way : {"read", "write"}) {
             if (counter.name != fmt::format("{}{}.{}_bytes", prefix, port, way)) continue;
-            rates.emplace_back(fmt::format("{} {}", port, way), part_of(static_cast<double>(bytes), seconds));
+            rates.emplace_back(fmt::format("{} {}", port, way), fraction_of(bytes, seconds));
             most = std::max(most, rates.back().second);
         }
     }
     Json view;
     for (const auto& [name, rate] : rates)
-        view["bars"].push_back(bar_view(name, figure_text(rate, "B/s"), part_of(rate, most)));
+        view["bars"].push_back(bar_view(name, figure_text(rate, "B/s"), fraction_of(rate, most)));
     return view;
 }
 
@@ -210,7 +206,7 @@ Json instances_view(const Report& report) {
             {{"name", name},
              {"depth", std::to_string(std::ranges::count(name, '.'))},
              {"watts", figure_text(energy.watts(energy.joules()), "W")},
-             {"share", percent_text(part_of(energy.joules(), report.energy.value().joules()))},
+             {"share", percent_text(fraction_of(energy.joules(), report.energy.value().joules()))},
              {"uses", uses},
              {"counted", counter_pairs(counters)}});
     }

@@ -58,11 +58,10 @@ std::string synopsis(const Command& program, const Command& command) {
     return fmt::format("{} [{}...]{}\n.br\n", line, italic("OPTION"), rest);
 }
 
-std::string details(const Command& command, std::string_view footer) {
+std::string details(const Command& command) {
     std::string text = fmt::format("{}\n", plain(command.description));
     for (const Option& option : command.options) text += entry(spelling(option), option.description);
-    if (!footer.empty()) text += fmt::format(".PP\n.nf\n{}\n.fi\n", plain(footer));
-    return text;
+    return text + fmt::format(".PP\n.nf\n{}\n.fi\n", plain(command.footer));
 }
 
 }  // namespace
@@ -73,12 +72,9 @@ std::string manual(const Command& program, const std::string& version) {
         ".SH SYNOPSIS\n",
         version);
     for (const Command& command : program.commands) page += synopsis(program, command);
-    page += fmt::format(".SH DESCRIPTION\n{}.SH COMMANDS\n", details(program, program.footer));
-    for (const Command& command : program.commands) {
-        // CLI11 hands the program's footer down to commands that have none.
-        const std::string footer = command.footer == program.footer ? "" : command.footer;
-        page += fmt::format(".SS {}\n{}", command.name, details(command, footer));
-    }
+    page += fmt::format(".SH DESCRIPTION\n{}.SH COMMANDS\n", details(program));
+    for (const Command& command : program.commands)
+        page += fmt::format(".SS {}\n{}", command.name, details(command));
     page += fmt::format(".SH WORKLOADS\n{} {} shows the settings, counters and signals of each.\n",
                         bold("slicebank list"), italic("NAME"));
     for (const Workload& workload : workloads()) {
