@@ -76,9 +76,8 @@ void add_command_and_gpu(CLI::App& command, Arguments& given, const std::string&
 void add_build_options(CLI::App& command, Arguments& given) {
     add_command_and_gpu(command, given, "command");
     command.footer(
-        "Wherever the command runs nvcc or a linker, it gets the shared runtime, line information, PTX and "
-        "the\n"
-        "device's machine code. -arch=native means the device.\n\n"
+        "Wherever the command runs nvcc or a linker, it gets the shared runtime, line\n"
+        "information, PTX and the device's machine code. -arch=native means the device.\n\n"
         "Example: slicebank build --on a100 -- make\nThe exit status is the command's, or 2.");
 }
 
