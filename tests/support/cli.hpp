@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -65,6 +67,18 @@ protected:
     }
 
     std::string read(const std::string& name) const { return contents(folder / name); }
+
+    /// The lines of a CSV file that has no quotes and no empty field.
+    std::vector<Words> read_fields(const std::string& name) const {
+        std::vector<Words> rows;
+        std::istringstream lines(read(name));
+        for (std::string line; std::getline(lines, line);) {
+            std::istringstream fields(replaced(line, ",", " "));
+            rows.emplace_back(std::istream_iterator<std::string>(fields),
+                              std::istream_iterator<std::string>());
+        }
+        return rows;
+    }
 
     Scratch folder;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -42,6 +43,17 @@ inline void expect_summary_to_be_recorded(const Json& table) {
     for (Json& line : lines) line.erase("topic");
     EXPECT_FALSE(lines.empty());
     EXPECT_EQ(lines, recorded_summary().value(topic, Json::array())) << "run ./dev docs " << topic;
+}
+
+/// The rows of `validate TOPIC --json` by their quantities, once they have passed the two checks above.
+inline std::map<std::string, Json> checked_rows(const Finished& run) {
+    EXPECT_EQ(run.status, 0) << run.err;
+    const Json table = Json::parse(run.out);
+    expect_trust_to_follow(table["rows"]);
+    expect_summary_to_be_recorded(table);
+    std::map<std::string, Json> rows;
+    for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
+    return rows;
 }
 
 /// In percent.

@@ -1,7 +1,6 @@
 // The `kinematics` and `datapath` workloads, as a user runs them.
 #include <cmath>
 #include <map>
-#include <sstream>
 
 #include "tests/support/cli.hpp"
 #include "tests/support/trust.hpp"
@@ -19,13 +18,7 @@ protected:
 
     /// Without the header.
     std::vector<Words> rows_of(const std::string& file) const {
-        std::vector<Words> rows;
-        std::istringstream lines(read(file));
-        for (std::string line; std::getline(lines, line);) {
-            std::istringstream fields(replaced(line, ",", " "));
-            rows.emplace_back(std::istream_iterator<std::string>(fields),
-                              std::istream_iterator<std::string>());
-        }
+        const std::vector<Words> rows = read_fields(file);
         return {rows.begin() + 1, rows.end()};
     }
 
@@ -99,13 +92,7 @@ TEST_F(Dataflow, ShowsThePapersPhasesOfPower) {
 }
 
 TEST_F(Dataflow, SetsTheKinematicsBesideThePaper) {
-    const Finished run = slicebank({"validate", "kinematics", "--json"});
-    ASSERT_EQ(run.status, 0) << run.err;
-    const Json table = Json::parse(run.out);
-    expect_trust_to_follow(table["rows"]);
-    expect_summary_to_be_recorded(table);
-    std::map<std::string, Json> rows;
-    for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
+    const std::map<std::string, Json> rows = checked_rows(slicebank({"validate", "kinematics", "--json"}));
     const auto ours = [&](const char* quantity) { return rows.at(quantity)["ours"].get<double>(); };
     EXPECT_EQ(rows.at("Virtex-5 full")["label"], "calibrated");
     EXPECT_NEAR(ours("FPGA throughput"), 170, 1e-9);

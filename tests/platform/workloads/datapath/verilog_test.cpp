@@ -1,8 +1,6 @@
 // The Verilog that `datapath` and `kinematics` write, under Verilator.
 #include <cmath>
-#include <iterator>
 #include <span>
-#include <sstream>
 
 #include <fmt/core.h>
 
@@ -41,17 +39,6 @@ protected:
         for (const std::string& setting : settings) run = run + Words{"--set", setting};
         const Finished done = slicebank(run);
         ASSERT_EQ(done.status, 0) << done.err;
-    }
-
-    std::vector<Words> table(const std::string& file) const {
-        std::vector<Words> rows;
-        std::istringstream lines(read(file));
-        for (std::string line; std::getline(lines, line);) {
-            std::istringstream fields(replaced(line, ",", " "));
-            rows.emplace_back(std::istream_iterator<std::string>(fields),
-                              std::istream_iterator<std::string>());
-        }
-        return rows;
     }
 
     /// Builds the benches of those folders as one program, since Verilator's library takes longest to
@@ -114,8 +101,8 @@ TEST_F(WrittenVerilog, AgreesAsGatesOnOurSlicesAndRams) {
 
     // A result's steps are those of its port's format.
     const std::string ports = read("mine/datapath.v");
-    const std::vector<Words> expected = table("mine/outputs.csv");
-    std::vector<Words> words = table("gates/outputs.csv");
+    const std::vector<Words> expected = read_fields("mine/outputs.csv");
+    std::vector<Words> words = read_fields("gates/outputs.csv");
     const Words names = words.front();
     const auto column = [&](const std::string& name) {
         return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
@@ -141,7 +128,7 @@ TEST_F(WrittenVerilog, IsWhatYosysCountedAndWithinAQuarterOfOurEstimates) {
         EXPECT_LE(std::abs(row["error_percent"].get<double>()), 25) << row["quantity"];
 
     folder.write("yosys.csv", contents(SLICEBANK_SOURCE "/traces/reference/yosys.csv"));
-    const std::vector<Words> recorded = table("yosys.csv");
+    const std::vector<Words> recorded = read_fields("yosys.csv");
     EXPECT_EQ(all["rows"].size(), 3 * (recorded.size() - 1));
     for (const Words& line : std::span(recorded).subspan(1)) {
         const Words design =

@@ -230,13 +230,7 @@ TEST_F(Traffic, NamesWhatIsImpossible) {
 }
 
 TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
-    const Finished run = slicebank({"validate", "axi", "--json"});
-    ASSERT_EQ(run.status, 0) << run.err;
-    const Json table = Json::parse(run.out);
-    expect_trust_to_follow(table["rows"]);
-    expect_summary_to_be_recorded(table);
-    std::map<std::string, Json> rows;
-    for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
+    const std::map<std::string, Json> rows = checked_rows(slicebank({"validate", "axi", "--json"}));
     for (const auto& [group, most] : {std::pair{"Ultra96, 1 port", 10},
                                       {"Ultra96, 2 ports", 10},
                                       {"Ultra96, 3+ ports", 15},
