@@ -16,6 +16,7 @@
 #include "platform/commands/systemc/command.hpp"
 #include "platform/commands/validate/command.hpp"
 #include "platform/io/cores.hpp"
+#include "platform/io/file_checks.hpp"
 #include "platform/io/installation.hpp"
 #include "platform/io/terminal.hpp"
 #include "platform/report/kernels_text.hpp"

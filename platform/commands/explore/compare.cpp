@@ -14,6 +14,7 @@
 #include "platform/commands/explore/report_folder.hpp"
 #include "platform/commands/explore/run.hpp"
 #include "platform/commands/explore/workers.hpp"
+#include "platform/io/file_checks.hpp"
 #include "platform/io/terminal.hpp"
 #include "platform/run/gpu/gpu_settings.hpp"
 #include "platform/workloads/registry.hpp"

@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "platform/commands/explore/file_list.hpp"
 #include "platform/report/report.hpp"
 
 namespace slicebank {
@@ -24,10 +26,16 @@ public:
     /// Throws an Error if a file cannot be written, or would land on an input or on another output.
     explicit ReportFolder(Plan plan);
 
+    /// Also removes the files of an earlier run that would pass for this one's, if nobody has changed them.
     void write(const Report& report, std::vector<File> files) const;
-    void write(std::string html, std::string json, std::vector<File> files = {}) const;
+    void write(std::string html, std::string json) const;
 
 private:
+    void require_free(const std::string& name) const;
+    void clear_leftovers(std::span<const WrittenFile> earlier, const std::string& workload,
+                         std::span<const File> files) const;
+
+    Plan plan_;
     std::optional<OutputFolder> folder_;
 };
 

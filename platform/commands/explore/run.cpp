@@ -1,10 +1,6 @@
 #include "platform/commands/explore/run.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 
 #include <fmt/format.h>
 
@@ -16,8 +12,6 @@
 
 namespace slicebank {
 namespace {
-
-namespace fs = std::filesystem;
 
 Job make_job(const Workload& workload, const RunRequest& request) {
     Job job{Device::load(request.device.value_or(workload.default_device)),
@@ -81,16 +75,10 @@ Report run_workload(const RunRequest& request) {
     if (job.input) plan.inputs.push_back(*job.input);
     std::ranges::copy(workload.other_inputs(job), std::back_inserter(plan.inputs));
     if (job.waveform) plan.waveform = job.waveform->file;
-    const ReportFolder folder(plan);
+    const ReportFolder folder(std::move(plan));
 
     auto [report, files] = workload.run(job);
     describe(report, workload, job);
-    // Some files are named only by the run.
-    for (const File& file : files) {
-        for (const fs::path& input : plan.inputs) {
-            if (plan.out) refuse_overwriting(input, *plan.out / file.name);
-        }
-    }
     folder.write(report, std::move(files));
     return report;
 }
@@ -118,14 +106,6 @@ const Parameter* parameter_on(const Device& device, const Workload& workload, co
     return nullptr;
 }
 
-void require_plain_file(const fs::path& file) {
-    if (access(file.c_str(), R_OK) != 0)
-        throw Error(fmt::format("cannot read {}: {}.", file.string(), std::strerror(errno)));
-    if (std::error_code ignored; !fs::is_regular_file(file, ignored))
-        throw Error(
-            fmt::format("cannot read {}: each run reads it, so it has to be a plain file.", file.string()));
-}
-
 void assign(Settings& settings, Device& device, const std::string& assignment) {
     const auto [name, value] = split_assignment(assignment);
     if (name.starts_with(device_prefix)) return assign_constant(device, assignment);
@@ -142,16 +122,6 @@ void add_overridden_constants(Report& report, const Device& device) {
         if (device.origin(*entry.parameter).overridden) {
             report.settings.emplace_back(device_prefix + entry.parameter->name, *entry.value);
         }
-    }
-}
-
-void refuse_overwriting(const fs::path& input, const fs::path& output) {
-    std::error_code unresolved;
-    const fs::path kept = fs::weakly_canonical(fs::absolute(input, unresolved), unresolved);
-    if (!unresolved && kept == fs::weakly_canonical(fs::absolute(output, unresolved), unresolved)) {
-        throw Error(
-            fmt::format("writing {} would overwrite {}, which this run also uses; choose another place.",
-                        output.string(), input.string()));
     }
 }
 

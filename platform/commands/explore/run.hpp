@@ -38,16 +38,10 @@ Settings default_settings(const Workload& workload);
 /// The setting or "device." constant of that name. Null if there is none that acts on this device.
 const Parameter* parameter_on(const Device& device, const Workload& workload, const std::string& name);
 
-/// Throws an Error unless it can be read, and by one worker after another, which a pipe cannot.
-void require_plain_file(const std::filesystem::path& file);
-
 /// Applies NAME=VALUE or device.NAME=VALUE.
 void assign(Settings& settings, Device& device, const std::string& assignment);
 
 /// To the report's settings.
 void add_overridden_constants(Report& report, const Device& device);
-
-/// Throws an Error if writing `output` would destroy `input`.
-void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output);
 
 }  // namespace slicebank

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "models/core/output_file.hpp"
-#include "platform/commands/explore/run.hpp"
 #include "platform/commands/regression/junit.hpp"
+#include "platform/io/file_checks.hpp"
 #include "platform/io/terminal.hpp"
 
 namespace slicebank::regression {

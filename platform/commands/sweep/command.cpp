@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "platform/commands/explore/run.hpp"
 #include "platform/commands/sweep/folder.hpp"
 #include "platform/commands/sweep/slurm.hpp"
 #include "platform/commands/sweep/table.hpp"
+#include "platform/io/file_checks.hpp"
 #include "platform/io/terminal.hpp"
 #include "platform/report/layout.hpp"
 

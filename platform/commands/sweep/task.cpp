@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "platform/commands/explore/run.hpp"
 #include "platform/commands/sweep/command.hpp"
+#include "platform/io/file_checks.hpp"
 
 namespace slicebank::sweep {
 namespace {

@@ -13,6 +13,7 @@
 #include "platform/commands/systemc/command.hpp"
 #include "platform/cuda/server/program_file.hpp"
 #include "platform/io/child_program.hpp"
+#include "platform/io/file_checks.hpp"
 #include "platform/io/input_file.hpp"
 #include "platform/report/layout.hpp"
 #include "platform/run/gpu/on_gpu.hpp"
