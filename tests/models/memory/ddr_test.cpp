@@ -98,6 +98,14 @@ TEST_F(Controller, TurnsAroundAfterEachRun) {
     EXPECT_EQ(design.counts().at(ddr_turnarounds), 3);
 }
 
+TEST_F(Controller, CountsARunOnlyWhileTheOtherDirectionWaits) {
+    for (const std::uint64_t address : {0UL, 64UL}) offer(Direction::read, address);
+    drain();
+    offer(Direction::write, 128, 100);
+    for (const std::uint64_t address : {192UL, 256UL}) offer(Direction::read, address, 100);
+    EXPECT_THAT(drain(), ElementsAre(Pair(3, 110), Pair(4, 120), Pair(2, 133)));
+}
+
 TEST_F(Controller, ClosesItsRowsForEachRefresh) {
     offer(Direction::read, 0, 950);
     EXPECT_THAT(drain(), ElementsAre(Pair(0, 975)));

@@ -75,6 +75,40 @@ TEST_P(NetlistCells, UndefinedStateStartsAtZeroAndATiedClockHoldsIt) {
     EXPECT_THAT(outputs_for({0, 0}), ElementsAre(0, 1));
 }
 
+TEST_P(NetlistCells, AClearNeedsNoClock) {
+    built.add("FDCE", {{"C", {low}}, {"CLR", {in[0]}}, {"Q", built.output("q", 1)}}, {{"INIT", "1"}});
+    EXPECT_THAT(outputs_for({0, 1, 0}), ElementsAre(1, 0, 0));
+}
+
+TEST_P(NetlistCells, ASliceWithATiedClockLoadsNothing) {
+    built.add("DSP48E1", {{"CLK", {low}}, {"A", in}, {"CEA2", {high}}, {"ACOUT", built.output("a", 30)}});
+    EXPECT_THAT(outputs_for({5, 6, 7}), ElementsAre(0, 0, 0));
+}
+
+TEST_P(NetlistCells, ARamPortWithATiedClockReadsNothingHoweverItIsEnabled) {
+    built.add("RAMB18E1", {{"CLKBWRCLK", {low}}, {"ENBWREN", {in[0]}}, {"DOBDO", built.output("q", 16)}},
+              {{"READ_WIDTH_B", binary(18)},
+               {"IS_ENBWREN_INVERTED", "1"},
+               {"INIT_B", binary(5)},
+               {"INIT_00", binary(9)}});
+    EXPECT_THAT(outputs_for({0, 1, 0}), ElementsAre(5, 5, 5));
+}
+
+TEST_P(NetlistCells, AClockBufferMayHaveItsEnableInverted) {
+    built.add("BUFGCE", {{"I", {in[0]}}, {"CE", {in[1]}}, {"O", built.output("q", 1)}},
+              {{"IS_CE_INVERTED", "1"}});
+    EXPECT_THAT(outputs_for({0, 1, 2, 3}), ElementsAre(0, 1, 0, 0));
+}
+
+TEST_P(NetlistCells, ACarrySeesAnInverterBeforeItsSelect) {
+    const Bus both = built.wires();
+    const Bus select = built.wires();
+    built.add("LUT2", {{"I0", {in[0]}}, {"I1", {in[1]}}, {"O", both}}, {{"INIT", "1000"}});
+    built.add("INV", {{"I", both}, {"O", select}});
+    built.add("MUXCY", {{"S", select}, {"CI", {in[2]}}, {"DI", {in[3]}}, {"O", built.output("q", 1)}});
+    EXPECT_THAT(outputs_for({0b01'00, 0b10'00, 0b01'11, 0b10'11}), ElementsAre(1, 0, 0, 1));
+}
+
 TEST_P(NetlistCells, FindsAFallingClockBehindBuffers) {
     const Bus wires = built.wires(2);
     built.add("BUFGCE", {{"I", {in[3]}}, {"CE", {high}}, {"O", {wires[0]}}});
@@ -139,6 +173,14 @@ TEST_P(NetlistCells, EachBitOfAWideLutRamHasItsOwnContents) {
     EXPECT_THAT(outputs_for({0, 1}), ElementsAre(2, 1));
 }
 
+TEST_P(NetlistCells, AWriteReachesOneOfTheLutsOfADeepRam) {
+    built.add("RAM256X1S",
+              {{"WCLK", built.clock}, {"WE", {in[8]}}, {"A", field(0, 8)}, {"O", built.output("q", 1)}});
+    Simulator simulator(built.netlist, GetParam());
+    outputs_of(simulator, {0x100, 0x1c0, 0x40, 0x180});
+    EXPECT_EQ(simulator.lut_writes_of_cell(0), 3);
+}
+
 TEST_P(NetlistCells, ABlockRamHasItsContentsAndCountsCollisions) {
     Bus address = constant_bus(0, 4);
     address.insert(address.end(), in.begin(), in.begin() + 10);
@@ -172,7 +214,8 @@ TEST_P(NetlistCells, TwoCascadedRamsActAsOneOfTwiceTheDepth) {
                                {"ADDRARDADDR", field(0, 16)},
                                {"DIADI", {in[16]}},
                                {"WEA", Bus(4, in[17])},
-                               {"ENARDEN", {in[18]}}},
+                               {"ENARDEN", {in[18]}},
+                               {"REGCEAREGCE", {in[19]}}},
                               {{"READ_WIDTH_A", "1"},
                                {"WRITE_WIDTH_A", "1"},
                                {"WRITE_MODE_A", "READ_FIRST"},
@@ -180,17 +223,28 @@ TEST_P(NetlistCells, TwoCascadedRamsActAsOneOfTwiceTheDepth) {
         ram.pins[half == "LOWER" ? "CASCADEOUTA" : "CASCADEINA"] = link;
         if (half == "UPPER") ram.pins["DOADO"] = built.output("q", 1);
     }
+
     std::mt19937_64 random(3);
     std::vector<bool> memory(1U << 16U);
     std::vector<std::uint64_t> inputs;
-    std::vector<std::uint64_t> expected;
+    std::vector<std::uint64_t> latched;
+    std::vector<std::uint64_t> registered{0};
     for (std::uint64_t read = 0; inputs.size() < 500;) {
-        const std::uint64_t pins = inputs.emplace_back(random() & 0x7'c001U);
-        expected.push_back(read);
+        const std::uint64_t pins = inputs.emplace_back(random() & 0xf'c001U);
+        latched.push_back(read);
+        registered.push_back(bit(pins, 19) ? read : registered.back());
         if (bit(pins, 18)) read = memory[pins & 0xffffU] ? 1 : 0;
         if (bit(pins, 18) && bit(pins, 17)) memory[pins & 0xffffU] = bit(pins, 16);
     }
-    EXPECT_EQ(outputs_for(inputs), expected);
+    registered.pop_back();
+    EXPECT_EQ(outputs_for(inputs), latched);
+
+    for (Cell& ram : built.netlist.cells) ram.parameters["DOA_REG"] = "1";
+    EXPECT_EQ(outputs_for(inputs), registered);
+
+    for (Cell& ram : built.netlist.cells) ram.parameters["IS_ENARDEN_INVERTED"] = "1";
+    for (std::uint64_t& pins : inputs) pins ^= 1U << 18U;
+    EXPECT_EQ(outputs_for(inputs), registered);
 }
 
 TEST_P(NetlistCells, LogicMayBeVeryDeep) {

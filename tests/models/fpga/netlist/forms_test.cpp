@@ -81,6 +81,7 @@ TEST(NetlistForms, CountTheTogglesThatTheOutputsShow) {
     Simulator simulator(netlist);
     simulator.run(cycles, inputs, outputs);
     EXPECT_EQ(simulator.cycles(), cycles);
+    EXPECT_EQ(simulator.inputs().back(), inputs.back());
 
     std::uint64_t total = 0;
     for (std::size_t i = 0; i < nets.size(); ++i) {
