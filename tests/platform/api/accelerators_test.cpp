@@ -158,6 +158,34 @@ TEST_F(Accelerators, ThresholdTakesAnySize) {
     }});
 }
 
+TEST_F(Accelerators, MayBePolledAndInterruptOnlyWhenEnabled) {
+    connect(api::add_threshold(board, "threshold", {"hp0", 8, 16, 16}));
+    run_scripts({[&] {
+        write(at::capacity, 256);
+        write(at::destination, destination);
+        write(at::control, 1);
+        while (read(at::status) == at::busy) EXPECT_FALSE(interrupt);
+        EXPECT_EQ(read(at::status), at::done);
+        EXPECT_EQ(read(at::cycles), board.counters().at("accelerator.busy"));
+        EXPECT_FALSE(interrupt);
+        write(at::interrupt_enable, 1);
+        EXPECT_TRUE(interrupt);
+    }});
+}
+
+TEST_F(Accelerators, TakeBothHalvesOfAnAddressAndWriteNothingForAJobThatTheyRefuse) {
+    connect(api::add_threshold(board, "threshold", {"hp0", 8, 16, 16}));
+    run_scripts({[&] {
+        const sw::GreyImage picture = noise(16, 16, 1);
+        for (const std::uint32_t high : {at::source_high, at::destination_high}) {
+            EXPECT_EQ(run_job(picture, 256).size(), 256);
+            write(high, 1);
+            EXPECT_EQ(run_job(picture, 256, at::done | at::refused).size(), 0);
+            write(high, 0);
+        }
+    }});
+}
+
 // The hardware works in fixed point, so a pixel on a threshold may differ.
 TEST_F(Accelerators, EdgesAgreesWithTheNativeCodeFrameAfterFrame) {
     connect(api::add_edges(board, "edges", {"hp0", 8, 45, 31}));

@@ -30,11 +30,10 @@ protected:
         return "nothing";
     }
 
-    /// Clocks until just after an edge on which `wire` was high.
-    void clock_past(const Wire<1>& wire) const {
+    /// Clocks until just before an edge on which `wire` is high.
+    void clock_until(const Wire<1>& wire) const {
         for (int edge = 0; edge < 1000 && !wire.read(); ++edge) sc_core::sc_start(period);
         ASSERT_TRUE(wire.read());
-        sc_core::sc_start(period);
     }
 
     sc_core::sc_time period{10, sc_core::SC_NS};
@@ -84,7 +83,8 @@ TEST_F(ApiBoard, AWidePortMovesAllLanesUnderItsStrobes) {
     Wire<1> written;
     Wire<1> read;
     Wire<1> arrived;
-    Wire<6> id;
+    Wire<6> write_id;
+    Wire<6> read_id;
     Wire<64> low;
     Wire<64> high;
     port.awvalid(write);
@@ -92,11 +92,13 @@ TEST_F(ApiBoard, AWidePortMovesAllLanesUnderItsStrobes) {
     port.bvalid(written);
     port.arvalid(read);
     port.rvalid(arrived);
-    port.rid(id);
+    port.bid(write_id);
+    port.rid(read_id);
     port.rdata(low);
     port.rdata_high(high);
     board.tie(port.awaddr, 0x40);
     board.tie(port.araddr, 0x40);
+    board.tie(port.awid, 5);
     board.tie(port.arid, 9);
     board.tie(port.wdata, 0x0706050403020100);
     board.tie(port.wdata_high, 0x0f0e0d0c0b0a0908);
@@ -108,15 +110,17 @@ TEST_F(ApiBoard, AWidePortMovesAllLanesUnderItsStrobes) {
 
     sc_core::sc_start(period);
     write = false;
-    clock_past(written);
+    clock_until(written);
+    EXPECT_EQ(write_id.read(), 5U);
+    sc_core::sc_start(period);
     read = true;
     sc_core::sc_start(period);
     read = false;
-    for (int edge = 0; edge < 1000 && !arrived.read(); ++edge) sc_core::sc_start(period);
+    clock_until(arrived);
 
     EXPECT_EQ(low.read(), 0x07060504030201aaULL);
     EXPECT_EQ(high.read(), 0xaa0e0d0c0b0a0908ULL);
-    EXPECT_EQ(id.read(), 9U);
+    EXPECT_EQ(read_id.read(), 9U);
     EXPECT_EQ(board.counters().at("axi.hpc1.write_bytes"), 14U);
 }
 

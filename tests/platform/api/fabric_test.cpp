@@ -162,6 +162,19 @@ TEST_F(Joined, AnInvertedClockActsHalfAPeriodLater) {
     EXPECT_EQ(x.read(), 7);
 }
 
+TEST_F(Joined, EachPortOfARamActsOnItsOwnEdge) {
+    auto& ram = board.add_ramb18e1(
+        "ram", {.a = {.read_width = 18}, .b = {.read_width = 18, .is_clk_inverted = true}, .init_data = {7}});
+    for (fpga::InPin<1>* enable : {&ram.enarden, &ram.enbwren}) board.tie(*enable, 1);
+    fabric.drive<30>(x, fabric.net(ram.doado));
+    fabric.drive<48>(y, fabric.net(ram.dobdo));
+    sc_core::sc_start(8, sc_core::SC_NS);
+    EXPECT_EQ(x.read(), 7);
+    EXPECT_EQ(y.read(), 0);
+    sc_core::sc_start(2, sc_core::SC_NS);
+    EXPECT_EQ(y.read(), 7);
+}
+
 TEST_F(Joined, ALoopNeedsARegister) {
     fpga::DspAttributes with_m = without_registers();
     with_m.mreg = true;

@@ -99,6 +99,7 @@ void expect_errors(CheckedInitiator& initiator, std::uint64_t end) {
         EXPECT_EQ(initiator.send({tlm::TLM_IGNORE_COMMAND, 0, data, style}), TLM_OK_RESPONSE);
         EXPECT_EQ(initiator.debug(TLM_READ_COMMAND, end - 4, data), 4);
         EXPECT_EQ(data, (Bytes{0, 0, 0, 0, 7, 7, 7, 7}));
+        EXPECT_EQ(initiator.send({TLM_READ_COMMAND, end - 8, data, style}), TLM_OK_RESPONSE);
     }
 }
 
@@ -162,6 +163,17 @@ TEST(PortSocketTiming, IsThatOfThePins) {
     EXPECT_GT(by_socket - start, 256 * ten_ns());
     EXPECT_EQ(by_socket, by_pins);
     EXPECT_EQ(with_socket.counters(), with_pins.counters());
+}
+
+TEST(PortSocketTiming, FollowsTheRisingEdgesOfAClockThatFallsFirst) {
+    sc_core::sc_clock clk("clk", ten_ns(), 0.3, sc_time(1, SC_NS), false);
+    api::Board board("board", clk, "ultra96");
+    CheckedInitiator initiator("initiator", board.add_socket("hp0", 4));
+    run_scripts({[&] {
+        Bytes data(4);
+        initiator.send({TLM_READ_COMMAND, 0, data});
+        EXPECT_EQ(sc_time_stamp() % ten_ns(), sc_time(8, SC_NS));
+    }});
 }
 
 TEST(ProcessorSocket, ActsAsAMemory) {

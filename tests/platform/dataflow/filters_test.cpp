@@ -9,6 +9,7 @@
 #include "platform/dataflow/analysis/error_bound.hpp"
 #include "platform/dataflow/analysis/evaluator.hpp"
 #include "platform/dataflow/analysis/word_groups.hpp"
+#include "platform/dataflow/hardware/bounds.hpp"
 #include "platform/dataflow/language/rebalance.hpp"
 #include "platform/dataflow/language/reference.hpp"
 #include "tests/platform/dataflow/rig.hpp"
@@ -83,6 +84,11 @@ TEST(Feedback, HasTheRangeThatTheWorstInputsReach) {
         const double reached = response_of(graph, worst_inputs(graph, 5000)).back();
         EXPECT_NEAR(graph[graph.outputs()[0].node].range.most, reached, 1e-7 * reached) << text;
     }
+}
+
+TEST(Feedback, HasARangeThatHoldsItsRiseFromZero) {
+    const Equations graph("input x in [1, 2]\ny = x + delay(y, 1) / 2");
+    EXPECT_LE(graph[graph.outputs()[0].node].range.least, response_of(graph, {1}).front());
 }
 
 TEST(Feedback, BoundsLoopsThatAreNotLinear) {
@@ -176,6 +182,30 @@ TEST(Filters, KeepToTheirBoundAtFullSwing) {
                     bound);
     EXPECT_LT(bound, 0.05);
     EXPECT_FALSE(ErrorBound::of(Filter("y = abs(delay(x, 1))")));
+}
+
+TEST(Filters, HaveNoBoundWhileTheirErrorsCouldOverflowAWord) {
+    // Its range ends at 0.98, and its word at 1.
+    const Filter graph("y = 0.49 * x + delay(y, 1) / 2");
+    const ErrorBound bound = ErrorBound::of(graph).value();
+    for (unsigned digits = 4; digits < 12; ++digits)
+        EXPECT_THAT(bound.worst(compact(graph, digits)), testing::AnyOf(HUGE_VAL, testing::Lt(0.02)))
+            << digits;
+    EXPECT_LT(bound.worst(compact(graph, 12)), 0.02);
+}
+
+TEST(Delays, GiveWordsWithinTheBoundsOfTheirReadersFromTheFirstSampleOn) {
+    const Equations graph(
+        "input x in [1, 2]; input w in [-1, 1]\nsum = x + delay(x, 1); product = w * delay(w, 1)");
+    const Netlist netlist = compact(graph, 8);
+    const std::vector<Bounds> bounds = bounds_of(netlist);
+    Evaluator evaluator;
+    evaluator.run(netlist, std::array{1.0, -1.0, 2.0, 1.0, 2.0, 1.0});
+    for (const Wire& output : netlist.outputs) {
+        const Bounds allowed = bounds_on(output, bounds);
+        for (const Word word : evaluator.words(output))
+            EXPECT_THAT(word, testing::AllOf(testing::Ge(allowed.least), testing::Le(allowed.most)));
+    }
 }
 
 TEST(Delays, GoIntoFlipFlopsLutsOrRamByTheirLength) {

@@ -69,11 +69,15 @@ TEST_F(Dataflow, ShowsThePapersPhasesOfPower) {
 
     std::map<std::string, std::vector<double>> watts;
     double joules = 0;
+    double filling_watt_cycles = 0;
     for (const Json& window : report["power"]["windows"]) {
+        const double watt_cycles = window["watts"].get<double>() * window["cycles"].get<double>();
         watts[window["phase"]].push_back(window["watts"]);
-        if (window["phase"] != "reset" && window["phase"] != "idle")
-            joules += window["watts"].get<double>() * window["cycles"].get<double>() / 170e6;
+        if (window["phase"] != "reset" && window["phase"] != "idle") joules += watt_cycles / 170e6;
+        if (window["phase"] == "filling") filling_watt_cycles += watt_cycles;
     }
+    EXPECT_NEAR(report["results"]["power_filling"],
+                filling_watt_cycles / report["results"]["depth"].get<double>(), 1e-9);
     EXPECT_NEAR(joules / report["power"]["joules"].get<double>(), 1, 1e-9);
     EXPECT_THAT(watts["reset"], testing::Each(testing::DoubleNear(2, 1e-9)));
     EXPECT_THAT(watts["full"], testing::Each(testing::DoubleNear(8.3, 0.15 * 8.3)));
@@ -205,6 +209,18 @@ TEST_F(Dataflow, NamesASettingThatMendsAMiss) {
     ASSERT_EQ(missed.status, 1);
     const std::size_t start = missed.err.find("error=");
     report_of(run + Words{missed.err.substr(start, missed.err.find(',', start) - start)});
+}
+
+TEST_F(Dataflow, FitsADeviceThatHasJustEnoughLuts) {
+    const auto with = [&](int luts, int flip_flops) {
+        return report_of({"datapath", "--set", "points=1", "--set", "device.luts=" + std::to_string(luts),
+                          "--set", "device.flip_flops=" + std::to_string(flip_flops)});
+    };
+    const int needed = with(0, 1)["resources"]["luts"];
+    EXPECT_EQ(with(needed, 1'000'000)["fits"], true);
+    EXPECT_EQ(with(needed - 1, 1'000'000)["fits"], false);
+    // A device file that gives none has half as many as flip-flops.
+    EXPECT_THAT(with(0, 14)["misfits"].dump(), HasSubstr("LUTs, and the device has 7"));
 }
 
 TEST_F(Dataflow, ErrsLessWithSpareBits) {

@@ -77,13 +77,15 @@ TEST_F(Threshold, GainsFromMorePortsOnlyWhereTheDdrHasRoom) {
     EXPECT_GT(three["counters"]["threshold.blocked"], 0);
 }
 
-TEST_F(Threshold, AddsItsLaunchToTheTimeAlone) {
+TEST_F(Threshold, AddsItsLaunchToTheTimeAndEnergyButNotToTheCycles) {
     noise(64, 64);
     const Json usual = threshold("ultra96", {});
     const Json bare = threshold("ultra96", {"launch_us=0"});
     EXPECT_EQ(usual["cycles"], bare["cycles"]);
     EXPECT_DOUBLE_EQ(bare["seconds"].get<double>(), bare["cycles"].get<double>() / 100e6);
     EXPECT_DOUBLE_EQ(usual["seconds"].get<double>(), bare["seconds"].get<double>() + 80e-6);
+    EXPECT_GE(usual["power"]["joules"].get<double>(),
+              bare["power"]["joules"].get<double>() + 80e-6 * bare["power"]["parts"]["static"].get<double>());
     EXPECT_THAT(usual["notes"].dump(), HasSubstr("calibrated"));
     EXPECT_GT(usual["counters"]["fabric.toggles"], 0);
 }

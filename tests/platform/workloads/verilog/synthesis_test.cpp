@@ -231,6 +231,24 @@ endmodule)");
     EXPECT_EQ(folder.names(), (Words{"out", "quirks.sv"}));
 }
 
+TEST_F(Verilog, ChecksEveryBitFromTheFirstCycleToTheLastOnAFallingClock) {
+    folder.write("liar.v", R"(module liar(input clk, input a, input lie, output reg late, output [71:0] wide);
+  always @(negedge clk) late <= a;
+`ifdef SYNTHESIS
+  assign wide = {lie, 71'b0};
+`else
+  assign wide = 0;
+`endif
+endmodule)");
+    const auto checked = [&](const std::string& rows, int status) {
+        folder.write("in.csv", "a,lie\n" + rows);
+        return report_of("liar.v", {"stimulus=in.csv"}, {}, status);
+    };
+    EXPECT_EQ(checked("1,0\n0,0\n1,0\n", 0).at("matches_reference"), true);
+    EXPECT_THAT(checked("1,1\n0,0\n1,0\n", 1).value("mismatch", ""), HasSubstr("in cycle 0, wide is"));
+    EXPECT_THAT(checked("1,0\n0,0\n1,1\n", 1).value("mismatch", ""), HasSubstr("in cycle 2, wide is"));
+}
+
 TEST_F(Verilog, GivesTheLineOfALatch) {
     folder.write("latch.v",
                  "module latch(input a, input b, output reg y);\n\nalways @* if (a) y = b;\nendmodule\n");
