@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "models/gpu/sampling/estimate.hpp"
 #include "models/gpu/untimed/untimed_gpu.hpp"
 #include "tests/models/gpu/sm/bench.hpp"
 
@@ -88,6 +89,15 @@ TEST(Sampling, TimesMoreWhenBlocksDiffer) {
         const auto [sampled, error] = against_full(rounds(count));
         EXPECT_LT(error, 0.03);
         EXPECT_GT(sampled.sampling.blocks_timed, if_alike);
+    }
+}
+
+TEST(Sampling, ScalesTheCountsOfItsSamplesAsItDoesTheirCycles) {
+    const std::array samples{Sample{.demand = {100}, .cycles = 100}, Sample{.demand = {300}, .cycles = 300}};
+    for (const double demand : {50.0, 180.0, 900.0}) {
+        const Estimate each = estimate({demand}, samples);
+        EXPECT_NEAR(each.cycles, demand, 0.01 * demand);
+        EXPECT_NEAR(100 * each.weights[0] + 300 * each.weights[1], each.cycles, 1e-6);
     }
 }
 

@@ -18,6 +18,17 @@ TEST(Overruns, NameTheArrayThatWasMeantAndTheOneReached) {
               Texts{"1"});
 }
 
+TEST(Overruns, IncludeAWideAccessThatStartsInside) {
+    const auto lines = [](unsigned bytes) {
+        return Inspection{fmt::format(".shared .align 16 .b8 odd[{}]; .shared .align 4 .b8 next[64];"
+                                      "ld.shared.v4.u32 {{r0, r1, r2, r3}}, [odd]; ld.shared.u32 r4, [next];",
+                                      bytes)}
+            .lines();
+    };
+    EXPECT_EQ(lines(16), Texts{});
+    EXPECT_EQ(lines(12), Texts{"1"});
+}
+
 TEST(Overruns, AreNotClaimedOfAPointerThatMayBeToEitherArray) {
     for (const std::string choice :
          {"selp.u32 r1, r1, r2, p;", "@p mov.u32 r1, r2;", "sub.u32 r2, r2, r1; mad.lo.u32 r1, r2, w, r1;"}) {
@@ -37,6 +48,7 @@ TEST(Unwritten, IsWhatNoStoreHasCoveredBefore) {
     EXPECT_EQ(lines("st.global.u32 [out], t;\nld.global.u32 r0, [out+4];"), Texts{"2"});
     EXPECT_EQ(lines("st.global.u8 [out+1], t;\nld.global.u8 r0, [out];"), Texts{"2"});
     EXPECT_EQ(lines("red.global.add.u32 [x], 1;"), Texts{"1"});
+    EXPECT_EQ(lines("atom.global.cas.b32 r1, [out], 0, 1;"), Texts{"1"});
     EXPECT_EQ(lines("atom.global.exch.b32 r1, [out], 1; ld.global.u32 r0, [out];"), Texts{});
     EXPECT_EQ(lines("cp.async.ca.shared.global [own], [out], 4, 0; cp.async.wait_all;\n"
                     "cp.async.ca.shared.global [own], [out], 4;"),

@@ -91,6 +91,7 @@ TEST(Races, AreNoneAmongAtomicsWhichOrderNothingAsCounters) {
     const std::string count = "atom.shared.add.u32 r0, [b], 1;";
     expect_needed("setp.eq.u32 p, t, 0; @p st.shared.u32 [b], 0; ORDER\n" + count, "bar.sync 0;", {"1+2"});
     expect_needed(count + "ORDER\nld.shared.u32 r0, [b];", "bar.sync 0;", {"1+2"});
+    expect_needed(count + "ORDER\nsetp.eq.u32 p, t, 63; @p st.shared.u32 [b], 0;", "bar.sync 0;", {"1+2"});
     expect_needed("st.shared.u32 [own], t;" + count + count + then_read(32), "bar.sync 0;", {"1+2"});
     EXPECT_EQ(Inspection{"ld.shared.u32 r1, [b]; again: mov.u32 r2, r1; add.u32 r3, r1, t;"
                          "atom.shared.cas.b32 r1, [b], r2, r3; setp.ne.u32 p, r1, r2; @p bra again;"}

@@ -40,6 +40,10 @@ TEST(Occupancy, IsSetByTheScarcestResource) {
     EXPECT_EQ(held({.block = {160}, .registers = 76}, roomy), "4 by registers");
     EXPECT_EQ(held({.block = {256}, .shared_bytes = 16'384}), "3 by shared memory");
     EXPECT_EQ(held({.block = {256}, .shared_bytes = 16'385}), "2 by shared memory");
+    Config reserving = small_config();
+    reserving.limits.shared_reserved = 1024;
+    EXPECT_EQ(held({.block = {256}, .shared_bytes = 15'360}, reserving), "3 by shared memory");
+    EXPECT_EQ(held({.block = {256}, .shared_bytes = 15'361}, reserving), "2 by shared memory");
     EXPECT_EQ(held({.block = {256}, .grid = {1, 3}}), "3 by grid");
 }
 

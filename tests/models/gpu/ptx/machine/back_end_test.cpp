@@ -66,6 +66,33 @@ TEST_F(BackEnd, UnrollsAShortCountedLoopUnlessToldNotTo) {
     EXPECT_EQ(shape_of(compile(loop(".pragma \"nounroll\";"))), "FS");
 }
 
+TEST_F(BackEnd, KeepsTheRoundsOfALoopWhateverItsCounterIsComparedWith) {
+    const auto rounds = [&](const std::string& comparison) {
+        return rig.run({fmt::format(
+            "mov.b32 r1, 0; add.s32 r2, t, 20; top: add.s32 r, r, 1; add.s32 r1, r1, 1; {} @p bra top;",
+            comparison)});
+    };
+    EXPECT_EQ(rounds("setp.lt.s32 p, r1, 6;"), in_all(6));
+    EXPECT_EQ(rounds("setp.gt.s32 p, 6, r1;"), in_all(6));
+    EXPECT_EQ(rounds("setp.gt.s32 p, r2, r1;"), per_thread([](unsigned t) { return t + 20; }));
+    EXPECT_EQ(rounds("sub.s32 r2, r2, 3; setp.lt.s32 p, r1, r2;"),
+              per_thread([](unsigned t) { return (t + 23) / 4; }));
+}
+
+TEST_F(BackEnd, KeepsLanesTogetherInEachRoundOfALoopThatAsksForThem) {
+    EXPECT_EQ(rig.run({"mov.b32 r1, 0; top: activemask.b32 r2; popc.b32 r2, r2; add.s32 r, r, r2; "
+                       "add.s32 r1, r1, 1; setp.le.s32 p, r1, t; @p bra top;"}),
+              per_thread([](unsigned t) { return (t + 1) * (64 - t) / 2; }));
+}
+
+TEST_F(BackEnd, RunsAllOfAnArmThatChangesItsOwnCondition) {
+    EXPECT_EQ(rig.run({"setp.lt.u32 p, t, 16; @p bra joined; setp.lt.u32 p, t, 24; selp.b32 r, 3, 5, p; "
+                       "joined: @p add.s32 r, r, 10;"}),
+              per_thread([](unsigned t) { return t < 16   ? 10
+                                                 : t < 24 ? 13
+                                                          : 5; }));
+}
+
 TEST_F(BackEnd, UnrollsAsTheTableOfLinesShows) {
     const auto shape_with = [&](const LineTable& lines) {
         rig.target.lines = lines;
@@ -132,6 +159,16 @@ TEST_F(BackEnd, TakesTheRegistersOfPtxasWhereItHasThem) {
     EXPECT_FALSE(known.is_estimate);
     EXPECT_EQ(known.count, 32);
     EXPECT_EQ(known.spilled_bytes, 48);
+}
+
+TEST_F(BackEnd, LeavesRegistersForTheBlocksThatTheLaunchBoundsAskFor) {
+    const auto registers_with = [&](const std::string& bounds) {
+        std::string text = text_of({holding(100)});
+        return rig.load(text.insert(text.find('{'), bounds)).kernel->machine_registers.count;
+    };
+    EXPECT_GT(registers_with(".maxntid 256 "), 100);
+    EXPECT_EQ(registers_with(".maxntid 256 .minnctapersm 4 "), 65'536 / 256 / 4);
+    EXPECT_EQ(registers_with(".maxnreg 40 "), 40);
 }
 
 TEST_F(BackEnd, SpillsWhatDoesNotFitAndKeepsTheResult) {

@@ -42,13 +42,13 @@ protected:
         std::memcpy(&rig.words[15'360], &map, sizeof map);
     }
 
-    std::string load_box(unsigned bytes, int x, int y) const {
+    std::string load_box(unsigned bytes, int x, int y, unsigned offset = 0) const {
         return set_up(1) +
                fmt::format(
                    "@q mbarrier.arrive.expect_tx.shared.b64 _, [bar], {};"
                    "@q cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes "
-                   "[tile], [data+61440, {{{}, {}}}], [bar];",
-                   bytes, x, y) +
+                   "[tile+{}], [data+61440, {{{}, {}}}], [bar];",
+                   bytes, offset, x, y) +
                wait;
     }
 
@@ -143,6 +143,15 @@ TEST_F(Copies, MbarriersCountArrivalsAndPhases) {
               in_all(0));
 }
 
+TEST_F(Copies, MbarriersExpectLessByAllThatWasDropped) {
+    EXPECT_EQ(
+        rig.run(set_up(5) +
+                "@q mbarrier.arrive_drop.shared.b64 _, [bar], 3; @q mbarrier.arrive.shared.b64 _, [bar], 2;"
+                "@q mbarrier.arrive.noComplete.shared.b64 d, [bar], 1; mbarrier.pending_count.b64 r, d;")
+            .front(),
+        2);
+}
+
 TEST_F(Copies, AWarpCanWaitForItsOwnLanes) {
     EXPECT_EQ(rig.run(set_up(31) + "@!q bra others;" + wait +
                       "mov.u32 r, 1; others: @!q mbarrier.arrive.shared.b64 _, [bar];"),
@@ -218,6 +227,18 @@ TEST_F(Copies, OfBoxesSkipRowsAndStoreOnlyWhatLiesInside) {
     EXPECT_EQ(rig.words[37 * 64 + 49], 101U);
     EXPECT_EQ(rig.words[39 * 64 + 49], 101U + 128);
     for (const unsigned kept : {37U * 64 + 50, 38U * 64 + 49}) EXPECT_EQ(rig.words[kept], 100 + kept);
+}
+
+TEST_F(Copies, OfBoxesTakeTheRowOfALastPartialStride) {
+    place_map({.box = {8, 7}, .element_strides = {1, 2}});
+    EXPECT_EQ(rig.run(own_word("") + load_box(128, 0, 0) + "ld.shared.b32 r, [r1];"),
+              per_thread([](unsigned t) { return 100 + t / 8 * 2 * 64 + t % 8; }));
+}
+
+TEST_F(Copies, OfBoxesSwizzleByTheAddressInSharedMemory) {
+    place_map({.box = {32, 1}, .element_strides = {1, 1}, .swizzle = 3});
+    EXPECT_EQ(rig.run(own_word("") + load_box(128, 0, 0, 3 * 128) + "ld.shared.b32 r, [r1+384];"),
+              per_thread([](unsigned t) { return 100 + (t ^ 3 * 4); }));
 }
 
 TEST_F(Copies, OfBoxesNameWhatIsWrongWithThem) {

@@ -305,11 +305,25 @@ TEST(Wmma, HasTheFragmentsThatWereMeasured) {
     }
 }
 
+TEST(Wmma, TakesAMatrixWithoutAStrideToBePacked) {
+    TensorRig rig;
+    number_halves(rig);
+    for (const auto& [matrix, stride] : {std::pair{"a.sync.aligned.row", ", 16"},
+                                         {"a.sync.aligned.col", ", 32"},
+                                         {"b.sync.aligned.row", ", 8"},
+                                         {"b.sync.aligned.col", ", 16"}}) {
+        const std::string load = fmt::format("wmma.load.{}.m32n8k16.f16 {}, [data]", matrix, registers(0, 8));
+        EXPECT_EQ(rig.run(load + "; mov.b32 r, x7;"), rig.run(load + stride + "; mov.b32 r, x7;")) << matrix;
+    }
+}
+
 /// A matrix of wgmma in one of the manual's canonical layouts. `span` is 16 without a swizzle.
 struct Canonical {
     unsigned start;
     unsigned span;
     bool transposed;
+    /// The swizzle's pattern starts that many times 128 bytes late, and the matrix with it.
+    unsigned base_offset;
     static constexpr unsigned leading = 4096;
     static constexpr unsigned stride = 1024;
 
@@ -317,8 +331,8 @@ struct Canonical {
 
     std::uint64_t descriptor() const {
         const std::uint64_t mode = span == 16 ? 0 : span == 128 ? 1 : span == 64 ? 2 : 3;
-        return start >> 4U | std::uint64_t{leading_offset() >> 4U} << 16U |
-               std::uint64_t{stride >> 4U} << 32U | mode << 62U;
+        return (start + 128 * base_offset) >> 4U | std::uint64_t{leading_offset() >> 4U} << 16U |
+               std::uint64_t{stride >> 4U} << 32U | std::uint64_t{base_offset} << 49U | mode << 62U;
     }
 
     void put(TensorRig& rig, unsigned mn, unsigned k, Element element, int value) const {
@@ -330,19 +344,21 @@ struct Canonical {
         if (transposed && span != 16)
             offset = mn * 2 % span + mn * 2 / span * leading_offset() + k % 8 * span + k / 8 * stride;
         offset += start;
-        rig.put(8 * (offset ^ (offset >> 3U & (span - 16))) + k * bits % 8, bits, encoded(value, element));
+        offset ^= offset >> 3U & (span - 16);
+        rig.put(8 * (offset + 128 * base_offset) + k * bits % 8, bits, encoded(value, element));
     }
 };
 
-void expect_wgmma(const Form& form, unsigned span, bool transposed, bool a_in_registers) {
+void expect_wgmma(const Form& form, unsigned span, bool transposed, bool a_in_registers,
+                  unsigned base_offset = 0) {
     std::mt19937 random(5);
     const Shape shape = form.shape;
     const Matrix a(64, shape.k, form.of_a(), random);
     const Matrix b(shape.k, shape.n, form.of_b(), random);
     // A row of 128 bytes holds four steps along k, of which this is the second.
     const unsigned step = span == 128 && !transposed ? 32 : 0;
-    const Canonical left{step, span, transposed};
-    const Canonical right{8192 + step, span, transposed};
+    const Canonical left{step, span, transposed, base_offset};
+    const Canonical right{8192 + step, span, transposed, base_offset};
     TensorRig rig;
     for (unsigned i = 0; i < 64 * shape.k; ++i)
         left.put(rig, i / shape.k, i % shape.k, form.of_a(), a.values[i]);
@@ -378,6 +394,23 @@ TEST(Wgmma, ReadsEachCanonicalLayout) {
         for (const bool transposed : {false, true})
             expect_wgmma({{64, 40, 16}, "f16", "f16", "f32"}, span, transposed, false);
     }
+}
+
+TEST(Wgmma, StartsItsSwizzleAtTheBaseOffset) {
+    expect_wgmma({{64, 16, 16}, "f16", "f16", "f32"}, 128, false, false, 3);
+}
+
+TEST(Wgmma, NegatesEachFactorOnItsOwn) {
+    const auto sum_of_ones = [](const char* scales) {
+        const std::string body = fmt::format(
+            "mov.u32 r1, tile; mad.lo.u32 r1, t, 4, r1; st.shared.b32 [r1], 0x3c003c00; bar.sync 0;"
+            "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {{r, x1, x2, x3}}, 0, 0, 0, {}, 0, 0;"
+            "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;",
+            scales);
+        return std::bit_cast<float>(TensorRig().run(body, 128).front());
+    };
+    EXPECT_EQ(sum_of_ones("-1, 1"), -16);
+    EXPECT_EQ(sum_of_ones("-1, -1"), 16);
 }
 
 TEST(Wgmma, MultipliesEachType) {

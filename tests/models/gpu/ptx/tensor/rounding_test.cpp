@@ -211,6 +211,18 @@ TEST(TensorRounding, FollowsTheRuleForAnyValuesWithEachInstructionSet) {
     }
 }
 
+TEST(TensorRounding, AlignsToTheLeastExponentOfAHalfForASubnormalSum) {
+    Arithmetic how{Element::f16, Element::f16, Element::f16, Element::f16, 2};
+    how.round_as(90, false);
+    // 2^-23 + 2^-12 * 2^-13 is a tie, which 2^-24 * 2^-20 would break if it were not cut off.
+    RandomProduct product{};
+    product.a[0][0] = 0x0001'0c00;
+    product.b[0][0] = 0x0010'0800;
+    product.c[0][0] = 2;
+    EXPECT_EQ(product.expected(how, 0, 0), 2);
+    expect_the_rule(how, product);
+}
+
 TEST(TensorRounding, ConvertsEachFloatOf8BitsToAHalfAndBack) {
     for (const auto& [name, element] : {std::pair{"e4m3x2", Element::e4m3}, {"e5m2x2", Element::e5m2}}) {
         const std::string widen = fmt::format("cvt.u16.u32 h, t; cvt.rn.f16x2.{} r, h;", name);
