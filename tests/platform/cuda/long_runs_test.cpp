@@ -69,6 +69,10 @@ TEST_F(LongRuns, ReuseKeepsPrintingTheClockAndTheHeap) {
         EXPECT_GT(expect_same_without_reuse({"side_effects"}, timing), 10);
 }
 
+TEST_F(LongRuns, ReuseNoticesRoomOnTheHeapAndAnotherSizeOfSharedMemory) {
+    EXPECT_GT(expect_same_without_reuse({"change_unseen"}, "off"), 0);
+}
+
 TEST_F(LongRuns, AKernelThatTalksToAnotherThreadIsNeverReused) {
     const Run run = repeats({"hand_shake"}, {"--set", "timing=off", "--set", "cycle_limit=1000000000000"});
     EXPECT_EQ(run.status, 0) << run.err;
@@ -94,6 +98,7 @@ TEST_F(LongRuns, AnUntimedReportHasExactCountsAndNoTime) {
 }
 
 TEST_F(LongRuns, SamplingTimesFewOfManyAlikeLaunchesAndOwnsUpToASurprise) {
+    std::vector<int> blocks_timed;
     for (const std::string growth : {"1", "5"}) {
         const Run full = repeats({"accumulate", growth});
         const Run sampled = repeats({"accumulate", growth}, {"--set", "timing=sampled"});
@@ -101,11 +106,13 @@ TEST_F(LongRuns, SamplingTimesFewOfManyAlikeLaunchesAndOwnsUpToASurprise) {
         EXPECT_EQ(sampled.report["counters"]["global.sectors"], full.report["counters"]["global.sectors"]);
         const Json& sampling = sampled.report["sampling"];
         EXPECT_LT(3 * sampling["blocks_timed"].get<int>(), sampling["blocks"]);
+        blocks_timed.push_back(sampling["blocks_timed"]);
         const double cycles = full.report["cycles"];
         EXPECT_NEAR(sampled.report["cycles"], cycles, 0.03 * cycles);
         const Json& eleventh = sampled.report["launches"][10];
         EXPECT_NEAR(eleventh["cycles"], full.report["launches"][10]["cycles"], eleventh["uncertain_cycles"]);
     }
+    EXPECT_GT(blocks_timed[1], blocks_timed[0]) << "after a surprise, launches are timed again";
 }
 
 TEST_F(LongRuns, SkipAndCountGoByTheLaunchesThatMatch) {

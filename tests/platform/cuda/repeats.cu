@@ -44,8 +44,18 @@ __global__ void read_clock(long long* time) {
     *time = clock64();
 }
 
-__global__ void take_heap(void** pointer) {
-    *pointer = malloc(64);
+__global__ void take_heap(void** pointer, size_t size) {
+    *pointer = malloc(size);
+}
+
+__global__ void free_heap(void** pointer) {
+    free(*pointer);
+}
+
+__global__ void say_shared_bytes() {
+    unsigned size;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
+    printf("kernel has %u bytes\n", size);
 }
 
 __global__ void await_host(volatile int* flags) {
@@ -138,8 +148,22 @@ void have_side_effects(int* in, int* out) {
         cudaMemset(time, 0, sizeof *time);
         cudaMemset(pointer, 0, sizeof *pointer);
         read_clock<<<1, 1>>>(time);
-        take_heap<<<1, 1>>>(pointer);
+        take_heap<<<1, 1>>>(pointer, 64);
         printf("time %lld, heap %p\n", first_of(time), first_of(pointer));
+    }
+}
+
+// The last round differs from the others in nothing that memory or the arguments show.
+void change_unseen() {
+    constexpr size_t most_of_the_heap = 5 << 20;
+    void** const first = device_array<void*>(1);
+    void** const second = device_array<void*>(1);
+    take_heap<<<1, 1>>>(first, most_of_the_heap);
+    for (int left = 9; left >= 0; --left) {
+        if (left == 0) free_heap<<<1, 1>>>(first);
+        take_heap<<<1, 1>>>(second, most_of_the_heap);
+        say_shared_bytes<<<1, 1, left == 0 ? 64 : 32>>>();
+        puts(first_of(second) == nullptr ? "no room" : "room");
     }
 }
 
@@ -152,6 +176,7 @@ int main(int, char** arguments) {
     if (what == "shuffle") shuffle(number);
     if (what == "hand_shake") hand_shake();
     if (what == "side_effects") have_side_effects(in, out);
+    if (what == "change_unseen") change_unseen();
     for (int launch = 0; what == "equal" && launch < number; ++launch)
         mix<<<words / threads, threads>>>(out, in);
     // After ten launches, each does `number` times the work.

@@ -227,6 +227,16 @@ TEST_F(Fixes, AreTheSameHoweverTheRunIsSimulated) {
         EXPECT_EQ(run(CONFLICTED_PROGRAM, options).report.at("conflicted_arrays"), usual) << options[1];
 }
 
+TEST_F(Fixes, LeaveRoomForTheDynamicSharedMemoryOfTheLaunch) {
+    const auto padded_within = [&](const std::string& bytes) {
+        const Run one = run(CONFLICTED_PROGRAM,
+                            {"--kernel-name", "^reduce$", "--set", "device.shared_bytes_per_block=" + bytes});
+        return find_by(one.array("partial").at("fixes"), "kind", "pad") != nullptr;
+    };
+    EXPECT_TRUE(padded_within("4096"));
+    EXPECT_FALSE(padded_within("2048"));
+}
+
 TEST_F(Fixes, NeedNoSourceAndTellTheCostInOccupancy) {
     // Four blocks of `transpose` just fit, each with the driver's 1,024 bytes.
     const Run bare =

@@ -117,7 +117,7 @@ int main(int count, char** names) {
             if (is("double")) multiplying<<<wave, threads>>>((double*)out, 0.5);
             if (is("tensors")) tensors<<<wave, threads>>>(out);
             if (is("tiny")) tiny<<<1, 32>>>((int*)out);
-            if (is("calling")) calling<<<1, 32>>>(out, 7);
+            if (is("calling")) calling<<<1, 20>>>(out, 7);
             if (is("inlining")) inlining<<<1, 32>>>((int*)out);
         }
     }

@@ -142,7 +142,7 @@ TEST_F(Profile, ChargesAFunctionThatIsNotInlinedToItsOwnLines) {
     const Json timed = limits({"calling"}).report;
     const Json untimed = limits({"calling"}, {"--set", "timing=off"}).report;
     expect_lines_to_add_up(timed);
-    EXPECT_EQ(timed["kernels"][0]["roofline"]["operations"], 7 * 32 * 2);
+    EXPECT_EQ(timed["kernels"][0]["roofline"]["operations"], 7 * 20 * 2);
     EXPECT_EQ(untimed["counters"]["gpu.warp_instructions"], timed["counters"]["gpu.warp_instructions"]);
     EXPECT_EQ(line_of(untimed["kernels"][0], "called")["warp_instructions"].get<unsigned>() % 7, 0);
 }

@@ -131,6 +131,24 @@ cudaGraph_t diamond(int digit) {
     });
 }
 
+void check_fill_of_rows() {
+    cudaGraph_t graph = nullptr;
+    cudaGraphNode_t node = nullptr;
+    short* const cells = managed<short>(6);
+    const cudaMemsetParams two_of_three{cells, 3 * sizeof(short), 7, sizeof(short), 2, 2};
+    OK(cudaMemset(cells, 0, 6 * sizeof(short)));
+    OK(cudaDeviceSynchronize());
+    OK(cudaGraphCreate(&graph, 0));
+    OK(cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &two_of_three));
+    OK(cudaGraphLaunch(instance_of(graph), stream));
+    OK(cudaStreamSynchronize(stream));
+    for (int i = 0; i < 6; ++i) CHECK(cells[i] == (i % 3 < 2 ? 7 : 0));
+
+    cudaMemsetParams told{};
+    OK(cudaGraphMemsetNodeGetParams(node, &told));
+    CHECK(told.pitch == 6 && told.value == 7 && told.elementSize == 2 && told.width == 2 && told.height == 2);
+}
+
 void check_capture() {
     *number = 0;
     const cudaGraph_t graph = diamond(1);
@@ -231,6 +249,7 @@ int main() {
     OK(cudaEventCreate(&event));
     number = managed<int>(2);
     check_by_hand();
+    check_fill_of_rows();
     check_capture();
     check_rules_of_capture();
     check_memory_nodes();

@@ -202,7 +202,13 @@ void check_kernels() {
     OK(cudaLaunchCooperativeKernel(rotate, 100, 1, &argument));
     OK(cudaDeviceSynchronize());
     for (int i = 0; i < 100; ++i) CHECK(data[i] == (i + 1) % 100);
-    FAILS(cudaLaunchCooperativeKernel(rotate, 100'000, 1, &argument), cudaErrorCooperativeLaunchTooLarge);
+
+    long long no_cycles = 0;
+    argument = &no_cycles;
+    OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, idle, 1, 0));
+    const int resident = blocks * attribute(cudaDevAttrMultiProcessorCount);
+    OK(cudaLaunchCooperativeKernel(idle, resident, 1, &argument));
+    FAILS(cudaLaunchCooperativeKernel(idle, resident + 1, 1, &argument), cudaErrorCooperativeLaunchTooLarge);
 }
 
 /// Of a kernel of a tenth of a millisecond, and a copy that takes about as long.

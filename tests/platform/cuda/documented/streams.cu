@@ -81,6 +81,33 @@ void check_host_functions() {
     CHECK(milliseconds > 0);
 }
 
+// A blocking stream waits for the legacy one, and a graph for its own last launch.
+void check_implicit_order() {
+    cudaStream_t blocking = nullptr;
+    cudaStream_t apart = nullptr;
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    int* numbers = managed<int>(2);
+    OK(cudaStreamCreate(&blocking));
+    OK(cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking));
+    OK(cudaStreamBeginCapture(apart, cudaStreamCaptureModeGlobal));
+    append<<<1, 1, 0, apart>>>(numbers + 1, 4);
+    OK(cudaStreamEndCapture(apart, &graph));
+    OK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+
+    is_open = false;
+    OK(cudaLaunchHostFunc(cudaStreamLegacy, wait_until_open, nullptr));
+    append<<<1, 1, 0, blocking>>>(numbers, 1);
+    append<<<1, 1, 0, apart>>>(numbers, 2);
+    OK(cudaStreamSynchronize(apart));
+    OK(cudaGraphLaunch(executable, blocking));
+    OK(cudaGraphLaunch(executable, apart));
+    CHECK(cudaStreamQuery(apart) == cudaErrorNotReady);
+    is_open = true;
+    OK(cudaDeviceSynchronize());
+    CHECK(numbers[0] == 21 && numbers[1] == 44);
+}
+
 void check_atomics_against_the_host() {
     unsigned* total = managed<unsigned>(1);
     unsigned own = 0;
@@ -198,6 +225,7 @@ int main(int argc, char** argv) {
         return verdict();
     }
     check_host_functions();
+    check_implicit_order();
     check_atomics_against_the_host();
     check_pools();
     check_volumes();

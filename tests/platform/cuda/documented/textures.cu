@@ -4,6 +4,10 @@
 
 #include "tests/platform/cuda/documented/checks.cuh"
 
+// Under its own name it is deprecated, which would fail the build.
+extern "C" cudaError_t copy_on_through_rows(void*, cudaArray_t, size_t, size_t, size_t,
+                                            cudaMemcpyKind) asm("cudaMemcpyFromArray");
+
 template <class Fetch, class Result>
 __global__ void apply(Fetch fetch, Result* result) {
     *result = fetch();
@@ -104,6 +108,17 @@ void check_layers_and_levels() {
     CHECK(on_device([=] __device__ { return tex2DLod<float>(mipmap, 0, 0, 2); }) == 150);
     CHECK(on_device([=] __device__ { return tex2DGrad<float>(mipmap, 0, 0, {0.5F, 0}, {0, 0.1F}); }) == 100);
     OK(cudaFreeMipmappedArray(resource.res.mipmap.mipmap));
+
+    // Each level has all the layers, but half the depth of a volume.
+    for (const unsigned flags : {cudaArrayDefault, cudaArrayLayered}) {
+        cudaMipmappedArray_t levels = nullptr;
+        cudaExtent extent{};
+        OK(cudaMallocMipmappedArray(&levels, &format, {8, 4, 6}, 2, flags));
+        OK(cudaGetMipmappedArrayLevel(&level, levels, 1));
+        OK(cudaArrayGetInfo(nullptr, &extent, nullptr, level));
+        CHECK(extent.width == 4 && extent.height == 2 && extent.depth == (flags == cudaArrayLayered ? 6 : 3));
+        OK(cudaFreeMipmappedArray(levels));
+    }
 }
 
 void check_formats_and_memory() {
@@ -166,6 +181,8 @@ void check_surfaces() {
     transpose<<<1, dim3(4, 4)>>>(surface);
     OK(cudaMemcpy2DFromArray(got, 6, array, 0, 0, 6, 2, cudaMemcpyDeviceToHost));
     CHECK(std::memcmp(got, expected, sizeof got) == 0);
+    OK(copy_on_through_rows(got, array, 4, 0, 6, cudaMemcpyDeviceToHost));
+    CHECK(std::memcmp(got, expected + 2, 6) == 0);
     FAILS(cudaMemcpy2DToArray(array, 2, 0, got, 6, 6, 1, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
     FAILS(cudaDestroyTextureObject(surface), cudaErrorInvalidValue);
 

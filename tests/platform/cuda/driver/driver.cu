@@ -173,6 +173,8 @@ void modules() {
     DONE(cuMemsetD32(packed.data, 2, 32));
     DONE(cuLaunchKernelEx(&config, function, nullptr, extra));
     CHECK(first_of(packed.data) == 14);
+    bytes = sizeof packed.data;
+    GIVES(cuLaunchKernelEx(&config, function, nullptr, extra), INVALID_VALUE);
     GIVES(launch(function, packed.data, nullptr, 2048), INVALID_VALUE);
 
     CUlibrary library = nullptr;
