@@ -90,7 +90,10 @@ void Gpu::run_ahead(bool keep_views) {
     ahead_until_ = now_ + multiprocessors_->window_cycles();
     try {
         const std::span<const Handover> handovers = multiprocessors_->run_window(now_, keep_views);
-        if (sampler_) sampler_->after_window(handovers, multiprocessors_->written_at());
+        if (sampler_) {
+            multiprocessors_->settle();
+            sampler_->after_window(handovers, multiprocessors_->written_at());
+        }
         enforce_cycle_limit();
     } catch (const ptx::Fault&) {
         stop();

@@ -82,6 +82,8 @@ void RequestLog::add_one(Call& call) {
 
 [[gnu::noinline]] void RequestLog::insert(Line& line, const Kept& request, std::uint64_t times) {
     line.slots[line.place_of(request.hash)] = {request.hash, times};
+    // A line with so many mostly goes on to its limit, and each move would touch new pages.
+    if (line.kept.size() == 512) line.kept.reserve(line_limit_ + 1);
     line.kept.push_back(request);
     if (2 * line.kept.size() > line.slots.size()) line.rebuild(4 * line.slots.size());
     if (line.zeros == 0) ++demand_;

@@ -78,6 +78,7 @@ void Cache::invalidate() {
 void Cache::resize(std::uint64_t bytes) {
     invalidate();
     sets_.resize(bytes / line_bytes / ways);
+    reciprocal_ = ~std::uint64_t{0} / std::max<std::size_t>(sets_.size(), 1);
     used_.resize(divide_up(sets_.size(), mask_bits));
 }
 
@@ -111,7 +112,13 @@ void Cache::declare(const Scope& scope, const Counters& counters) const {
 
 // Folding in the higher bits keeps the rows of a matrix from all landing in one set.
 inline std::size_t Cache::set_of(std::uint64_t number) const {
-    return (number + (number / sets_.size() * 0x9e3779b97f4a7c15U >> 40U)) % sets_.size();
+    const std::uint64_t sets = sets_.size();
+    const auto over_sets = [&](std::uint64_t value) {
+        const auto quotient = static_cast<std::uint64_t>(__uint128_t{value} * reciprocal_ >> 64U);
+        return quotient + (value - quotient * sets >= sets ? 1 : 0);
+    };
+    const std::uint64_t folded = number + (over_sets(number) * 0x9e3779b97f4a7c15U >> 40U);
+    return folded - over_sets(folded) * sets;
 }
 
 [[gnu::always_inline]] inline Cache::Claim Cache::claim(std::uint64_t number) {
@@ -119,22 +126,28 @@ inline std::size_t Cache::set_of(std::uint64_t number) const {
     auto& [tags, filled_at] = sets_[index];
     const auto way_of = [](Tag tag) { return (tag & way_mask) >> way_shift; };
     // The host cannot foresee the place, so the search takes no branch.
-    unsigned found = 1U << ways;
-    for (std::size_t i = 0; i < ways; ++i) found |= (tags[i] >> number_shift == number + 1 ? 1U : 0U) << i;
+    const Tag sought = (number + 1) << number_shift;
+    unsigned found = 1;
+#pragma GCC unroll 8
+    for (std::size_t i = ways; i-- > 0;) found += found + ((tags[i] ^ sought) < Tag{1} << number_shift ? 1U : 0U);
     auto place = static_cast<std::size_t>(std::countr_zero(found));
 
     bool goes_first = shape_.replacement == Replacement::lru;
     Sectors evicted{};
     if (place == ways) {
+        if (tags.front() >> number_shift == 0) used_[index / mask_bits] |= std::uint64_t{1} << index % mask_bits;
         goes_first = shape_.replacement != Replacement::random || tags.back() >> number_shift == 0;
         place = ways - 1 - (goes_first ? 0 : random_() % ways);
         Tag& tag = tags[place];
         evicted = {(tag >> number_shift) - 1, static_cast<std::uint8_t>(tag >> dirty_shift & Sectors::all)};
-        tag = (number + 1) << number_shift | (tag & way_mask);
+        tag = sought | (tag & way_mask);
         filled_at[way_of(tag)] = 0;
-        used_[index / mask_bits] |= std::uint64_t{1} << index % mask_bits;
     }
-    for (; goes_first && place > 0; --place) std::swap(tags[place], tags[place - 1]);
+    if (goes_first) {
+        Tag carried = tags[place];
+        for (std::size_t i = 0; i <= place; ++i) std::swap(carried, tags[i]);
+        place = 0;
+    }
     return {tags[place], filled_at[way_of(tags[place])], evicted};
 }
 

@@ -117,6 +117,8 @@ private:
     Link link_;
     Level* below_;
     std::vector<Set> sets_;
+    /// 2^64 over their number, rounded down: a product is far quicker than a division.
+    std::uint64_t reciprocal_ = 0;
     /// A bit for each set that holds a line.
     std::vector<std::uint64_t> used_;
     std::minstd_rand random_;

@@ -136,6 +136,7 @@ struct Gradients {
                                                                      {0, 1, 1, -1, 0, 1, -1, -1, 0},
                                                                      {1, 1, 0, 1, 0, -1, 0, -1, -1}}};
         std::array<double, 4> sums{};
+#pragma GCC unroll 9
         for (int cell = 0; cell < 9; ++cell) {
             // Taken from the centre, so that a flat plane gives exactly 0.
             const double value =

@@ -6,19 +6,24 @@
 #include <fmt/core.h>
 
 #include "models/core/error.hpp"
+#include "models/core/instruction_set.hpp"
 #include "models/gpu/banks/evidence.hpp"
 
 namespace slicebank::gpu {
 
 BankCost SharedBanks::Counters::add(const SharedRequest& request, const BankLayout& layout) {
     const BankCost cost = tally(request, layout, accesses);
+    add(request, cost, evidence_for(request, layout, cost).basis == RuleBasis::assumed);
+    return cost;
+}
+
+void SharedBanks::Counters::add(const SharedRequest& request, const BankCost& cost, bool is_assumed) {
     ++requests;
     wavefronts += cost.wavefronts;
     ideal += cost.ideal;
     excessive += cost.excessive();
     bytes += std::uint64_t{lane_count(request.lanes)} * request.bytes;
-    if (evidence_for(request, layout, cost).basis == RuleBasis::assumed) ++assumed;
-    return cost;
+    assumed += is_assumed ? 1 : 0;
 }
 
 void SharedBanks::Counters::add(const Counters& other, std::uint64_t times) {
@@ -41,6 +46,16 @@ void SharedBanks::Counters::declare(const Scope& scope) const {
     scope.count(shared_bank_accesses, accesses.all);
     scope.count(shared_bytes, bytes);
     scope.count(shared_assumed, assumed);
+}
+
+SharedBanks::Counted::Counted(const SharedRequest& asked, const BankLayout& layout) : request(asked) {
+    Counters once;
+    cost = once.add(request, layout);
+    passes = passes_held(request, layout, cost);
+    accesses = static_cast<unsigned>(once.accesses.all);
+    is_assumed = once.assumed != 0;
+    for (unsigned bank = 0; bank < layout.banks; ++bank)
+        by_bank[bank] = static_cast<std::uint8_t>(once.accesses.by_bank[bank]);
 }
 
 void SharedBanks::Wires::declare(const Scope& scope, const BankLayout& layout) const {
@@ -69,6 +84,33 @@ BankCost SharedBanks::start(const SharedRequest& request, std::uint64_t cycle) {
     started_.clear();
     free_at_ = cycle;
     return follow(request);
+}
+
+const SharedRequest& SharedBanks::start(const Counted& counted, std::uint32_t moved_by, std::uint64_t cycle) {
+    if (started_.size() != 1) started_.resize(1);
+    Counters& counters = view_.counters;
+    Started& started = started_.front();
+    vectorised([&counted, &started, &counters, moved_by, banks = layout_.banks](auto /*bytes*/) {
+        Lanes<std::uint32_t> addresses;
+#pragma GCC unroll 16  // only once it is vectorised
+        for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = counted.request.addresses[lane] + moved_by;
+#pragma GCC unroll 16
+        for (unsigned lane = 0; lane < warp_size; ++lane) started.request.addresses[lane] = addresses[lane];
+        for (std::size_t first = 0; first < banks; first += 32) {
+#pragma GCC ivdep
+            for (std::size_t i = 0; i < 32; ++i) counters.accesses.by_bank[first + i] += counted.by_bank[first + i];
+        }
+    });
+    started.request.lanes = counted.request.lanes;
+    started.request.access = counted.request.access;
+    started.request.bytes = counted.request.bytes;
+    started.request.route = counted.request.route;
+    started.cycle = cycle;
+    counters.add(counted.request, counted.cost, counted.is_assumed);
+    counters.accesses.all += counted.accesses;
+    played_out_ = nullptr;
+    free_at_ = cycle + std::uint64_t{counted.passes} * timing_.cycles_a_pass(counted.request.access);
+    return started.request;
 }
 
 BankCost SharedBanks::follow(const SharedRequest& request) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -47,10 +48,25 @@ public:
 
         /// Counts a request, and returns what it costs.
         BankCost add(const SharedRequest& request, const BankLayout& layout);
+        /// Counts all but the `accesses` of one whose cost is known.
+        void add(const SharedRequest& request, const BankCost& cost, bool is_assumed);
         /// Counts that many times all that `other` holds.
         void add(const Counters& other, std::uint64_t times = 1);
 
         void declare(const Scope& scope) const;
+    };
+
+    /// A request with what it adds to the counters, which a move by whole rows does not change.
+    struct Counted {
+        Counted() = default;
+        Counted(const SharedRequest& asked, const BankLayout& layout);
+
+        SharedRequest request;
+        BankCost cost;
+        unsigned passes = 0;
+        unsigned accesses = 0;
+        bool is_assumed = false;
+        std::array<std::uint8_t, max_banks> by_bank{};
     };
 
     struct Wires {
@@ -83,6 +99,9 @@ public:
 
     /// Takes a request whose first pass is in `cycle`, which is not before `free_at()`, and counts it.
     BankCost start(const SharedRequest& request, std::uint64_t cycle);
+
+    /// Likewise one that was counted before, and now lies whole rows further on. Returns it as it is now.
+    const SharedRequest& start(const Counted& counted, std::uint32_t moved_by, std::uint64_t cycle);
 
     /// Likewise a request that comes straight after the last.
     BankCost follow(const SharedRequest& request);

@@ -270,62 +270,6 @@ bool needs_reference_form(const SharedRequest& request, const BankLayout& layout
            (request.access == Access::load && mixes_broadcasts(request, half_warp, layout.bank_bytes));
 }
 
-[[gnu::noinline]] BankCost tally_anew(const SharedRequest& request, const BankLayout& layout,
-                                      BankTotals& totals) {
-    const unsigned span = std::max(request.bytes >> log2_of(layout.bank_bytes), 1U);
-    if (needs_reference_form(request, layout, span)) return tally_by_reference(request, layout, totals);
-    const unsigned size = group_size(request, layout);
-    const auto count = [&](auto vector_bytes) {
-        const Places places = places_of(request, layout);
-        return count_leaders(leaders_of<vector_bytes>(request, layout, places, size), places.banks,
-                             layout.banks, size, span, totals);
-    };
-    return vectorised(std::cref(count));
-}
-
-/// A kernel makes the same few requests again and again, moved by whole rows, which changes no count.
-struct KnownRequest {
-    static constexpr unsigned place_bits = 8;
-    static constexpr std::size_t places = 1U << place_bits;
-
-    /// From the start of the first lane's row; 0 for idle lanes.
-    Keys offsets{};
-    /// All else that its cost depends on. No request has 0.
-    std::uint64_t kind = 0;
-    BankCost cost;
-    std::uint32_t accesses = 0;
-    std::array<std::uint8_t, 32> by_bank{};
-};
-
-/// For 32 banks, and no atomic.
-BankCost tally_once(const SharedRequest& request, const BankLayout& layout, BankTotals& totals,
-                    KnownRequest* places) {
-    const std::uint32_t row = request.addresses[lowest_lane(request.lanes)] & -(32 * layout.row_bytes());
-    const Keys offsets = for_lanes([&](unsigned lane) {
-        return (request.addresses[lane] - row) & mask_if((request.lanes & lane_bits[lane]) != 0);
-    });
-    const auto at = [](auto field, unsigned shift) { return static_cast<std::uint64_t>(field) << shift; };
-    const std::uint64_t kind = at(request.lanes, 32) | at(layout.generation, 24) | at(layout.bank_bytes, 16) |
-                               at(request.bytes, 8) | at(request.route, 4) | at(request.access, 0);
-    std::uint32_t sum = 0;
-#pragma GCC unroll 1
-    for (unsigned lane = 0; lane < warp_size; ++lane) sum += offsets[lane] * (lane * lane + 1);
-    KnownRequest& known =
-        places[(kind + at(sum, 12)) * 0x9e37'79b9'7f4a'7c15 >> (64 - KnownRequest::place_bits)];
-    if (known.kind != kind ||
-        union_over(all_lanes, [&](unsigned lane) { return offsets[lane] ^ known.offsets[lane]; }) != 0) {
-        BankTotals own;
-        const BankCost cost = tally_anew(request, layout, own);
-        known = {offsets, kind, cost, static_cast<std::uint32_t>(own.all)};
-        for (unsigned bank = 0; bank < 32; ++bank)
-            known.by_bank[bank] = static_cast<std::uint8_t>(own.by_bank[bank]);
-    }
-    const std::array by_bank = known.by_bank;
-    for (unsigned bank = 0; bank < 32; ++bank) totals.by_bank[bank] += by_bank[bank];
-    totals.all += known.accesses;
-    return known.cost;
-}
-
 }  // namespace
 
 bool tally_single_pass(const SharedRequest& request, const BankLayout& layout, BankTotals& totals) {
@@ -342,11 +286,13 @@ bool tally_single_pass(const SharedRequest& request, const BankLayout& layout, B
 
 BankCost tally_by_lane(const SharedRequest& request, const BankLayout& layout, BankTotals& totals) {
     if (request.route == Route::stream) return tally_stream(request, layout, totals);
-    if (layout.banks != 32 || request.access == Access::atomic || request.lanes == 0)
-        return tally_anew(request, layout, totals);
-    thread_local std::vector<KnownRequest> known(KnownRequest::places);
-    const auto count = [&, places = known.data()](auto /*vector_bytes*/) {
-        return tally_once(request, layout, totals, places);
+    const unsigned span = std::max(request.bytes >> log2_of(layout.bank_bytes), 1U);
+    if (needs_reference_form(request, layout, span)) return tally_by_reference(request, layout, totals);
+    const unsigned size = group_size(request, layout);
+    const auto count = [&](auto vector_bytes) {
+        const Places places = places_of(request, layout);
+        return count_leaders(leaders_of<vector_bytes>(request, layout, places, size), places.banks,
+                             layout.banks, size, span, totals);
     };
     return vectorised(std::cref(count));
 }

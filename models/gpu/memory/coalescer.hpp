@@ -13,6 +13,12 @@ bool has_stride(const GlobalRequest& request, unsigned step);
 /// The lines that a request touches, each once, in the order of their first lanes. They are put in `room`.
 std::span<const memory::Sectors> coalesce(const GlobalRequest& request, Lanes<memory::Sectors>& room);
 
+inline unsigned sectors_in(std::span<const memory::Sectors> lines) {
+    unsigned count = 0;
+    for (const memory::Sectors sectors : lines) count += sectors.count();
+    return count;
+}
+
 unsigned distinct_addresses(const GlobalRequest& request);
 
 /// The sectors that the bytes of a request would fill, which touches that many.

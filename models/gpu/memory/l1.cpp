@@ -56,18 +56,22 @@ std::uint64_t l1_bytes_beside(std::uint64_t shared_taken, const Config& config) 
     return whole - std::min(whole, carved);
 }
 
-unsigned l1_passes(const GlobalRequest& request, std::span<const memory::Sectors> lines, unsigned tag_banks) {
-    if (tag_banks == 1) return static_cast<unsigned>(lines.size());
+unsigned l1_data_passes(const GlobalRequest& request, std::size_t lines, unsigned tag_banks) {
+    if (tag_banks == 1) return static_cast<unsigned>(lines);
     // A pass returns 128 bytes to registers, so wide accesses go by half or quarter warps.
     const unsigned group_lanes = std::min(warp_size, memory::line_bytes / request.bytes);
-    const bool conflict_free = lines.size() == 1 || has_stride(request, request.bytes);
-    const bool shares_lines = lines.size() < lane_count(request.lanes);
+    const bool conflict_free = lines == 1 || has_stride(request, request.bytes);
+    const bool shares_lines = lines < lane_count(request.lanes);
     unsigned passes = 0;
     for (unsigned first = 0; first < warp_size; first += group_lanes) {
         const LaneMask group = request.lanes & (all_lanes >> (warp_size - group_lanes) << first);
         if (group != 0) passes += conflict_free ? 1 : data_passes(request, group, shares_lines);
     }
-    return passes >= lines.size() ? passes : std::max(passes, tag_passes(lines, tag_banks));
+    return passes;
+}
+
+unsigned l1_passes(unsigned for_data, std::span<const memory::Sectors> lines, unsigned tag_banks) {
+    return for_data >= lines.size() ? for_data : std::max(for_data, tag_passes(lines, tag_banks));
 }
 
 }  // namespace slicebank::gpu

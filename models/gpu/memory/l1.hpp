@@ -12,8 +12,11 @@ namespace slicebank::gpu {
 /// What is left for the cache while resident blocks can take `shared_taken` bytes of shared memory.
 std::uint64_t l1_bytes_beside(std::uint64_t shared_taken, const Config& config);
 
-/// The tags and the data both lie in banks, and the fuller bank of either sets the passes.
-/// `lines` are those of `request`, and `tag_banks` is a power of two.
-unsigned l1_passes(const GlobalRequest& request, std::span<const memory::Sectors> lines, unsigned tag_banks);
+/// The passes that the data of a request takes, which has that many lines. A move by whole lines changes
+/// nothing. `tag_banks` is a power of two.
+unsigned l1_data_passes(const GlobalRequest& request, std::size_t lines, unsigned tag_banks);
+
+/// The tags lie in banks too, and the fuller bank of either sets the passes.
+unsigned l1_passes(unsigned for_data, std::span<const memory::Sectors> lines, unsigned tag_banks);
 
 }  // namespace slicebank::gpu

@@ -18,8 +18,8 @@ MultiprocessorArray::MultiprocessorArray(const Config& config, ptx::GlobalMemory
     : config_(config),
       window_quanta_(quanta_a_window(config, l2, most_cycles)),
       shown_(config.multiprocessors),
-      workers_(banks_as_modules ? 1 : std::min(threads, config.multiprocessors)),
-      threads_(workers_.size()) {
+      workers_(banks_as_modules ? 1 : std::min(threads, config.multiprocessors)) {
+    for (unsigned i = 0; i < workers_.size(); ++i) threads_.emplace_back(config);
     for (unsigned i = 0; i < config.multiprocessors; ++i) {
         if (banks_as_modules)
             sockets_.push_back(std::make_unique<BankSocket>(sc_core::sc_gen_unique_name("banks"), config));
@@ -35,7 +35,7 @@ void MultiprocessorArray::start(Grid& grid, std::uint64_t cycle) {
     inspector_ = grid.launch.inspector;
     const Timetable& timetable = timetable_.emplace(config_, *grid.launch.kernel);
     for (Multiprocessor& each : all_) each.prepare(grid, ordering, timetable, cycle);
-    for (Multiprocessor::HostThread& thread : threads_) thread.breakdown.cover(*grid.launch.kernel);
+    for (Multiprocessor::HostThread& thread : threads_) thread.begin(*grid.launch.kernel);
     const std::uint64_t first_wave = std::min(grid.launch.grid.size(), grid.occupancy.blocks * all_.size());
     for (std::uint64_t i = 0; i < first_wave; ++i) all_[i % all_.size()].add_block();
 }
@@ -80,12 +80,7 @@ std::optional<ptx::Diagnostic> MultiprocessorArray::diagnose_running_warp(
 
 void MultiprocessorArray::finish(Grid& grid) {
     for (Multiprocessor& each : all_) each.finish();
-    for (auto& [spare, breakdown, requests] : threads_) {
-        spare.reset();
-        for (Executions& each : breakdown.instructions) each.timed = each.warps;
-        breakdown.drain_into(grid.breakdown);
-        grid.requests.take(requests);
-    }
+    for (Multiprocessor::HostThread& thread : threads_) thread.finish(grid);
 }
 
 void MultiprocessorArray::show(std::uint64_t cycle) {
@@ -107,6 +102,10 @@ std::vector<std::uint64_t> MultiprocessorArray::accesses_by_bank() const {
             totals[bank] += view.banks.accesses_by_bank()[bank];
     }
     return totals;
+}
+
+void MultiprocessorArray::settle() {
+    for (Multiprocessor* const each : busy_) each->settle();
 }
 
 void MultiprocessorArray::declare_counters(const Scope& scope) const {

@@ -46,8 +46,9 @@ public:
     void declare(const Scope& scope) const;
     std::vector<std::uint64_t> accesses_by_bank() const;
 
-    /// The same counters, always at the end of the last window.
+    /// The same counters. They are at the end of the last window if `settle` has followed each.
     void declare_counters(const Scope& scope) const;
+    void settle();
 
 private:
     const Config& config_;
@@ -63,7 +64,7 @@ private:
     std::vector<Multiprocessor*> busy_;
     std::vector<Handover> handovers_;
     Workers workers_;
-    std::vector<Multiprocessor::HostThread> threads_;
+    std::deque<Multiprocessor::HostThread> threads_;
 };
 
 }  // namespace slicebank::gpu

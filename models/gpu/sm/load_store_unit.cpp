@@ -1,6 +1,7 @@
 #include "models/gpu/sm/load_store_unit.hpp"
 
 #include "models/core/rounding.hpp"
+#include "models/gpu/ahead/known_access.hpp"
 #include "models/gpu/banks/repeats.hpp"
 #include "models/gpu/memory/coalescer.hpp"
 #include "models/gpu/memory/l1.hpp"
@@ -49,10 +50,39 @@ LoadStoreUnit::Service LoadStoreUnit::serve(const ptx::Traffic& traffic, std::ui
         service.result = service.result.or_later(serve_global(traffic, free_at_, global_use), port_);
     if (traffic.constant.lanes != 0) {
         service.result = service.result.or_later(serve_constant(traffic.constant, free_at_), port_);
-    } else if (address_cycles_ > 1) {
+    } else {
         take_addresses(cycle);
     }
     return service;
+}
+
+Arrival LoadStoreUnit::serve(const KnownAccess& shared, std::uint64_t address, std::uint64_t cycle,
+                             SharedUse& use) {
+    const BankCost& cost = shared.in_banks.cost;
+    const unsigned pass_cycles = config_.bank_timing.pass_cycles;
+    const SharedRequest& request =
+        banks_.start(shared.in_banks, static_cast<std::uint32_t>(address - shared.origin), cycle);
+    banks_free_at_ = banks_.free_at();
+    use.add(request, cost, pass_cycles);
+    leave_banks(cycle, std::uint64_t{cost.excessive()} * pass_cycles);
+    take_addresses(cycle);
+    return after_banks(shared.pattern.purpose.access, cost, cycle).result;
+}
+
+Arrival LoadStoreUnit::serve(const KnownAccess& global, std::uint64_t address, std::uint64_t cycle,
+                             GlobalUse& use) {
+    const std::uint64_t moved_by = address / memory::line_bytes - global.origin / memory::line_bytes;
+    Lanes<memory::Sectors> room;
+    const std::span lines(room.data(), global.lines.size());
+    for (std::size_t i = 0; i < lines.size(); ++i)
+        lines[i] = {global.lines[i].line + moved_by, global.lines[i].mask};
+    free_at_ = cycle;
+    const std::uint64_t done =
+        serve_lines(lines, global.pattern.purpose.access, config_.memory.l1_holds_global,
+                    l1_passes(global.data_passes, lines, config_.memory.l1_tag_banks), cycle);
+    count_global(global.use, use);
+    take_addresses(cycle);
+    return {done, Stall::memory};
 }
 
 // The data of a copy takes each pass once, on its way from L1 or the port into the banks. Those passes are
@@ -86,6 +116,7 @@ std::uint64_t LoadStoreUnit::serve_bulk(const ptx::Traffic& traffic, std::uint64
 
 // A short queue lies between this stage and the banks, so it works ahead while they are the slower.
 void LoadStoreUnit::take_addresses(std::uint64_t cycle) {
+    if (address_cycles_ == 1) return;
     const std::uint64_t lead = std::min<std::uint64_t>(cycle, 4UL * address_cycles_);
     addresses_taken_at_ = std::max(addresses_taken_at_, cycle - lead) + address_cycles_;
     free_at_ = std::max(free_at_, addresses_taken_at_);
@@ -110,10 +141,15 @@ LoadStoreUnit::Service LoadStoreUnit::serve_shared(const ptx::Traffic& traffic, 
         if (traffic.atomic_form == ptx::AtomicForm::looped) return serve_looped(traffic.shared, cycle, use);
         return serve_once(without_repeats(traffic.shared), cycle, use);
     }();
-    free_at_ = banks_free_at_;
-    last_conflicted_ = std::min(use.conflict_cycles - conflicted_before, free_at_ - cycle);
-    bank_cycles_ = {bank_cycles_.busy + (free_at_ - cycle), bank_cycles_.conflicted + last_conflicted_};
+    leave_banks(cycle, use.conflict_cycles - conflicted_before);
     return service;
+}
+
+/// For an access that came to them in `cycle`.
+void LoadStoreUnit::leave_banks(std::uint64_t cycle, std::uint64_t conflict_cycles) {
+    free_at_ = banks_free_at_;
+    last_conflicted_ = std::min(conflict_cycles, free_at_ - cycle);
+    bank_cycles_ = {bank_cycles_.busy + (free_at_ - cycle), bank_cycles_.conflicted + last_conflicted_};
 }
 
 // In each round the lanes that are left load, and one at each address wins its swap. The banks take the
@@ -138,12 +174,17 @@ LoadStoreUnit::Service LoadStoreUnit::serve_looped(const SharedRequest& all, std
 
 LoadStoreUnit::Service LoadStoreUnit::serve_once(const SharedRequest& request, std::uint64_t cycle,
                                                  SharedUse& use) {
-    const Config::Latencies& latency = config_.latencies;
-    const bool atomic = request.access == Access::atomic;
-    const unsigned pass_cycles = config_.bank_timing.cycles_a_pass(request.access);
     const BankCost cost = take_banks(request, cycle);
-    use.add(request, cost, pass_cycles);
+    use.add(request, cost, config_.bank_timing.cycles_a_pass(request.access));
+    return after_banks(request.access, cost, cycle);
+}
 
+/// Of the access that has just taken them, from `cycle` on.
+LoadStoreUnit::Service LoadStoreUnit::after_banks(Access access, const BankCost& cost,
+                                                  std::uint64_t cycle) const {
+    const Config::Latencies& latency = config_.latencies;
+    const bool atomic = access == Access::atomic;
+    const unsigned pass_cycles = config_.bank_timing.cycles_a_pass(access);
     const bool locks = atomic && latency.lock_retry != 0;
     const unsigned retries = locks ? cost.turns - 1 : 0;
     const unsigned replays = cost.excessive() - std::min(cost.excessive(), retries);
@@ -158,28 +199,16 @@ Arrival LoadStoreUnit::serve_global(const ptx::Traffic& traffic, std::uint64_t c
     const GlobalRequest& request = traffic.global;
     const bool cached = request.access != Access::atomic && !traffic.coherent &&
                         (traffic.local || config_.memory.l1_holds_global);
-    ++global_requests_;
-    std::uint64_t done = cycle;
     Lanes<memory::Sectors> room;
     const std::span<const memory::Sectors> lines = coalesce(request, room);
-    const std::uint64_t passes = request.access == Access::atomic
-                                     ? lines.size()
-                                     : l1_passes(request, lines, config_.memory.l1_tag_banks);
-    free_at_ += passes * config_.bank_timing.pass_cycles;
-    std::uint64_t lines_left = lines.size();
-    unsigned touched = 0;
-    for (const memory::Sectors sectors : lines) {
-        // The last line goes in the last pass.
-        const std::uint64_t turn =
-            free_at_ - std::min(lines_left--, passes) * config_.bank_timing.pass_cycles;
-        touched += sectors.count();
-        if (request.access != Access::store)
-            done = port_.later(done,
-                               cached ? port_.read_through(l1_, sectors, turn) : port_.read(sectors, turn));
-        if (request.access != Access::load) cached ? l1_.write(sectors, turn) : port_.write(sectors, turn);
-    }
-    global_sectors_ += touched;
-    use += {1, touched, ideal_sectors(request, touched)};
+    const unsigned tag_banks = config_.memory.l1_tag_banks;
+    const std::uint64_t passes =
+        request.access == Access::atomic
+            ? lines.size()
+            : l1_passes(l1_data_passes(request, lines.size(), tag_banks), lines, tag_banks);
+    std::uint64_t done = serve_lines(lines, request.access, cached, passes, cycle);
+    const unsigned touched = sectors_in(lines);
+    count_global({1, touched, ideal_sectors(request, touched)}, use);
     if (request.access == Access::atomic) {
         // Lanes at one address take turns.
         const unsigned turns = lane_count(request.lanes) - distinct_addresses(request);
@@ -187,6 +216,29 @@ Arrival LoadStoreUnit::serve_global(const ptx::Traffic& traffic, std::uint64_t c
         done = port_.later(done, 0, turns);
     }
     return {done, Stall::memory};
+}
+
+std::uint64_t LoadStoreUnit::serve_lines(std::span<const memory::Sectors> lines, Access access, bool cached,
+                                         std::uint64_t passes, std::uint64_t cycle) {
+    const std::uint64_t pass_cycles = config_.bank_timing.pass_cycles;
+    const std::uint64_t end = free_at_ += passes * pass_cycles;
+    std::uint64_t done = cycle;
+    std::uint64_t lines_left = lines.size();
+    for (const memory::Sectors sectors : lines) {
+        // The last line goes in the last pass.
+        const std::uint64_t turn = end - std::min(lines_left--, passes) * pass_cycles;
+        if (access != Access::store)
+            done = port_.later(done,
+                               cached ? port_.read_through(l1_, sectors, turn) : port_.read(sectors, turn));
+        if (access != Access::load) cached ? l1_.write(sectors, turn) : port_.write(sectors, turn);
+    }
+    return done;
+}
+
+void LoadStoreUnit::count_global(const GlobalUse& one, GlobalUse& use) {
+    ++global_requests_;
+    global_sectors_ += one.sectors;
+    use += one;
 }
 
 Arrival LoadStoreUnit::serve_constant(const GlobalRequest& request, std::uint64_t cycle) {

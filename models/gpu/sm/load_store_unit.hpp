@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "models/gpu/breakdown.hpp"
 #include "models/gpu/config.hpp"
@@ -13,6 +14,7 @@
 namespace slicebank::gpu {
 
 class BankSocket;
+struct KnownAccess;
 
 inline constexpr Counter global_requests{"global.requests", "requests",
                                          "warp-wide accesses to global and local memory"};
@@ -79,6 +81,10 @@ public:
     /// `cycle` is not before `free_at()`. A shared access is added to `use`, which may else be null.
     Service serve(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse* use, GlobalUse& global_use);
 
+    /// Likewise for a known access whose first lane is at `address`, if the banks are its own.
+    Arrival serve(const KnownAccess& shared, std::uint64_t address, std::uint64_t cycle, SharedUse& use);
+    Arrival serve(const KnownAccess& global, std::uint64_t address, std::uint64_t cycle, GlobalUse& use);
+
     /// Cycles in which the banks were busy, and those of them that conflicts added.
     struct BankCycles {
         std::uint64_t busy = 0;
@@ -112,11 +118,17 @@ private:
     BankCost take_banks(const SharedRequest& request, std::uint64_t cycle, bool follows = false);
     Service serve_shared(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse& use);
     Service serve_once(const SharedRequest& request, std::uint64_t cycle, SharedUse& use);
+    Service after_banks(Access access, const BankCost& cost, std::uint64_t cycle) const;
+    void leave_banks(std::uint64_t cycle, std::uint64_t conflict_cycles);
     Service serve_looped(const SharedRequest& all, std::uint64_t cycle, SharedUse& use);
     Service serve_asynchronous(const ptx::Traffic& traffic, std::uint64_t cycle, SharedUse& use,
                                GlobalUse& global_use);
     std::uint64_t serve_bulk(const ptx::Traffic& traffic, std::uint64_t cycle);
     Arrival serve_global(const ptx::Traffic& traffic, std::uint64_t cycle, GlobalUse& use);
+    /// Returns when the data is there.
+    std::uint64_t serve_lines(std::span<const memory::Sectors> lines, Access access, bool cached,
+                              std::uint64_t passes, std::uint64_t cycle);
+    void count_global(const GlobalUse& one, GlobalUse& use);
     Arrival serve_constant(const GlobalRequest& request, std::uint64_t cycle);
 
     const Config& config_;

@@ -11,8 +11,10 @@ namespace slicebank::gpu {
 
 namespace {
 
-// An event is its cycle above its source, so the least is the next; the queue goes last in its cycle.
-constexpr std::uint64_t event_sources = 2UL * max_schedulers;
+void count_stall(Activity& activity, LineCycles& line, Stall reason, std::uint64_t cycles) {
+    activity.stalls[static_cast<std::size_t>(reason)] += cycles;
+    line.stalls[static_cast<std::size_t>(reason)] += cycles;
+}
 
 bool is_asynchronous(const ptx::Traffic& traffic) {
     return traffic.shared.lanes != 0 && traffic.shared.route > Route::matrix;
@@ -53,35 +55,30 @@ Multiprocessor::Multiprocessor(const Config& config, unsigned number, ptx::Globa
       load_store_(config, l2, banks),
       launcher_(config.latencies) {}
 
-std::uint64_t Multiprocessor::next_event() const {
-    std::uint64_t event = queue_wake_ * event_sources + max_schedulers;
-    const auto take_four = [&](std::size_t first) {
-        const auto of = [&](std::size_t i) { return schedulers_[i].wake() * event_sources + i; };
-        event = sooner(event, sooner(sooner(of(first), of(first + 1)), sooner(of(first + 2), of(first + 3))));
-    };
+/// Its cycle above its scheduler, so that the least is the first.
+std::uint64_t Multiprocessor::next_issue() const {
     static_assert(max_schedulers == 8);
-    take_four(0);
-    if (config_.schedulers > 4) take_four(4);
-    return event;
+    const auto of_four = [&](std::size_t first) {
+        const auto of = [&](std::size_t i) { return schedulers_[first + i].wake() * max_schedulers + first + i; };
+        return sooner(sooner(of(0), of(1)), sooner(of(2), of(3)));
+    };
+    return config_.schedulers > 4 ? sooner(of_four(0), of_four(4)) : of_four(0);
 }
 
 bool Multiprocessor::has_work_before(std::uint64_t cycle) const {
     if (blocks_running_ == 0) return false;
     if (!starting_.empty() && starting_.front()->started_at < cycle) return true;
-    return is_set_up_ && (load_store_.port().has_promises() || next_event() / event_sources < cycle);
+    return is_set_up_ && (load_store_.port().has_promises() || sooner(next_issue() / max_schedulers, queue_wake_) < cycle);
 }
 
-/// Clocks all cycles before `end` or the horizon, passing over those in which nothing can happen.
+/// Clocks all cycles before `end` or the horizon, passing over those in which nothing can happen. In a cycle,
+/// the schedulers go in order, and the load-store unit last.
 [[gnu::flatten]] void Multiprocessor::run_until(std::uint64_t end) {
     for (;;) {
-        const std::uint64_t event = next_event();
-        const std::uint64_t cycle = event / event_sources;
-        if (cycle >= std::min(end, horizon_)) return;
-        if (event % event_sources == max_schedulers) {
-            access_memory(cycle);
-        } else {
-            issue(static_cast<unsigned>(event % event_sources), cycle);
-        }
+        const std::uint64_t next = next_issue();
+        const std::uint64_t cycle = next / max_schedulers;
+        if (sooner(cycle, queue_wake_) >= sooner(end, horizon_)) return;
+        queue_wake_ < cycle ? access_memory(queue_wake_) : issue(static_cast<unsigned>(next % max_schedulers), cycle);
     }
 }
 
@@ -97,11 +94,12 @@ std::optional<ptx::Diagnostic> Multiprocessor::diagnose_running_warp(const std::
         launch.kernel->name,
         launch.grid.place_of(warp->block->index),
         launch.block.place_of(warp->index * warp_size + (lanes != 0 ? lowest_lane(lanes) : 0)),
-        launch.kernel->source_lines[warp->stretch.first->source],
+        launch.kernel->source_lines[warp->next->source],
         description};
 }
 
 Multiprocessor::View Multiprocessor::present_view(std::uint64_t cycle) {
+    settle();
     View view{activity_, load_store_.banks(cycle), {}, blocks_running_, static_cast<unsigned>(queue_.size())};
     for (unsigned i = 0; i < config_.schedulers; ++i) {
         const LastIssue& last = last_issues_[i];
@@ -115,14 +113,17 @@ Multiprocessor::View Multiprocessor::present_view(std::uint64_t cycle) {
 void Multiprocessor::issue(unsigned scheduler_number, std::uint64_t cycle) {
     Scheduler& scheduler = schedulers_[scheduler_number];
     ResidentWarp& warp = warps_[scheduler.choose()];
-    const ptx::Instruction& instruction = *warp.stretch.first;
-    const Timing& timing = *warp.timing;
-    hold(warp, instruction, scheduler.free_at(timing.pipe) * (timing.is_slow ? 1 : 0), Stall::unit);
-    hold(warp, instruction, cycle, Stall::not_selected);
+    const Timing& timing = *warp.next;
+    const std::uint64_t ready = warp.counted_until;
+    const std::uint64_t has_pipe =
+        later(ready, scheduler.free_at(timing.pipe) & -static_cast<std::uint64_t>(timing.is_slow));
+    LineCycles& line = cycles_at(timing);
+    count_stall(activity_, line, Stall::unit, has_pipe - ready);
+    count_stall(activity_, line, Stall::not_selected, cycle - has_pipe);
     ++activity_.issue_cycles;
-    ++cycles_at(instruction).issuing;
+    ++line.issuing;
     warp.counted_until = cycle + 1;
-    last_issues_[scheduler_number] = {cycle, &warp, instruction.source};
+    last_issues_[scheduler_number] = {cycle, &warp, timing.source};
     if (timing.leaves_room) return issue_several(warp, cycle);
     if (dispatch(warp, cycle, timing.issue_cycles)) resume(warp, cycle);
 }
@@ -130,98 +131,115 @@ void Multiprocessor::issue(unsigned scheduler_number, std::uint64_t cycle) {
 /// A wide scheduler goes on with the same warp, for as long as nothing would make it wait.
 [[gnu::noinline, gnu::flatten]] void Multiprocessor::issue_several(ResidentWarp& warp, std::uint64_t cycle) {
     for (unsigned issued = 0;;) {
-        const bool leaves_room = warp.timing->leaves_room;
-        issued += unsigned{warp.stretch.first->steps} + warp.stretch.first->helper_steps;
+        const Timing& timing = *warp.next;
+        issued += timing.instruction->cost();
         const bool is_one_turn = issued <= config_.issue_width;
-        if (!dispatch(warp, cycle,
-                      is_one_turn ? warp.timing->issue_cycles : cycles_to_issue(issued, config_)))
+        if (!dispatch(warp, cycle, is_one_turn ? timing.issue_cycles : cycles_to_issue(issued, config_)))
             return;
         const bool is_held = warp.counted_until > cycle + 1;
         const std::uint64_t operands = fetch(warp, cycle);
         if (operands == asleep) return;
-        const bool needs_turn = warp.due == Due::in_turn && warp.stretch.first->unit != Unit::memory;
-        if (issued >= config_.issue_width || !leaves_room || needs_turn || is_held ||
-            later(operands, warp.scheduler->free_at(warp.timing->pipe)) > cycle) {
-            return warp.scheduler->mark_ready(warp.number, warp.counted_until, warp.timing->pipe);
+        const bool needs_turn = warp.due == Due::in_turn && warp.next->unit != Unit::memory;
+        if (issued >= config_.issue_width || !timing.leaves_room || needs_turn || is_held ||
+            later(operands, warp.scheduler->free_at(warp.next->pipe)) > cycle) {
+            return warp.scheduler->mark_ready(warp.number, warp.counted_until, warp.next->pipe);
         }
     }
 }
 
 /// Sends a warp's next instruction to its unit. Returns false if the warp waits in the load-store queue.
 bool Multiprocessor::dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t busy_cycles) {
-    const ptx::Instruction& instruction = *warp.stretch.first;
-    warp.scheduler->start(*warp.timing, cycle, busy_cycles);
-    if (instruction.unit != Unit::memory) {
-        compute(warp, instruction, cycle);
-        return true;
+    const Timing& timing = *warp.next;
+    warp.scheduler->start(timing, cycle, busy_cycles);
+    if (timing.unit == Unit::memory) {
+        queue_.push_back({&warp, load_store_.bank_cycles_before(cycle)});
+        queue_wake_ = later(cycle, load_store_.free_at());
+        return false;
     }
-    record_of(warp).prefetch();
-    queue_.push_back({&warp, load_store_.bank_cycles_before(cycle)});
-    queue_wake_ = later(cycle, load_store_.free_at());
-    return false;
+    if (timing.is_ordinary && warp.due == Due::any_time) [[likely]] {
+        execute(warp, cycle);
+        expect(warp, timing, {cycle + timing.latency, Stall::arithmetic});
+    } else {
+        compute(warp, cycle);
+    }
+    if (timing.unit == Unit::branch && warp.state == State::running)
+        hold(warp, timing, cycle + timing.latency, Stall::branch);
+    return true;
 }
 
-void Multiprocessor::compute(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle) {
-    if (instruction.unit == Unit::tensor) return multiply(warp, instruction, cycle);
-    if (instruction.helper_steps != 0) warp.scheduler->start_beside(*warp.timing, cycle);
-    const std::uint64_t done = cycle + warp.timing->latency;
-    const std::uint64_t lanes = execute(warp, cycle);
-    expect(warp, instruction, {done, Stall::arithmetic});
-    if (instruction.holds_warp) hold(warp, instruction, done, Stall::arithmetic);
+/// For all arithmetic that is not ordinary.
+[[gnu::noinline]] void Multiprocessor::compute(ResidentWarp& warp, std::uint64_t cycle) {
+    const Timing& timing = *warp.next;
+    const ptx::Instruction& instruction = *timing.instruction;
+    if (timing.unit == Unit::tensor) return multiply(warp, cycle);
+    if (instruction.helper_steps != 0) warp.scheduler->start_beside(timetable_->side_work(timing), cycle);
+    const std::uint64_t done = cycle + timing.latency;
+    execute(warp, cycle);
+    expect(warp, timing, {done, Stall::arithmetic});
+    if (instruction.holds_warp) hold(warp, timing, done, Stall::arithmetic);
     if (traffic_.sleep_cycles != 0)
-        hold(warp, instruction, cycle + std::exchange(traffic_.sleep_cycles, 0), Stall::sleep);
-    activity_.executed.add_operations(instruction, lanes);
-    if (instruction.unit == Unit::branch && warp.state == State::running)
-        hold(warp, instruction, done, Stall::branch);
+        hold(warp, timing, cycle + std::exchange(traffic_.sleep_cycles, 0), Stall::sleep);
 }
 
-[[gnu::noinline]] void Multiprocessor::multiply(ResidentWarp& warp, const ptx::Instruction& instruction,
-                                                std::uint64_t cycle) {
-    if (execute(warp, cycle) != warp_size) return;
-    activity_.executed.add_products(instruction.tensor, 1);
-    const std::uint64_t end = warp.scheduler->start_beside(*warp.timing, cycle);
-    expect(warp, instruction, {end + warp.timing->latency, Stall::arithmetic});
+void Multiprocessor::multiply(ResidentWarp& warp, std::uint64_t cycle) {
+    const Timing& timing = *warp.next;
+    execute(warp, cycle);
+    if (warp.lanes != warp_size) return;
+    activity_.executed.add_products(timing.instruction->tensor, 1);
+    const std::uint64_t end = warp.scheduler->start_beside(timetable_->side_work(timing), cycle);
+    expect(warp, timing, {end + timing.latency, Stall::arithmetic});
 }
 
 [[gnu::noinline, gnu::flatten]] void Multiprocessor::access_memory(std::uint64_t cycle) {
     const Queued queued = queue_.front();
     queue_.pop_front();
     ResidentWarp& warp = *queued.warp;
-    const ptx::Instruction& instruction = *warp.stretch.first;
-    LineCycles& line = cycles_at(instruction);
+    const Timing& timing = *warp.next;
+    LineCycles& line = cycles_at(timing);
     const auto [busy, conflicted] = load_store_.bank_cycles_before(cycle);
-    hold(warp, instruction, warp.counted_until + (busy - queued.bank_cycles.busy), Stall::banks);
-    hold(warp, instruction, cycle + 1, Stall::load_store);
+    hold(warp, timing, warp.counted_until + (busy - queued.bank_cycles.busy), Stall::banks);
+    hold(warp, timing, cycle + 1, Stall::load_store);
     activity_.conflict_stalls += conflicted - queued.bank_cycles.conflicted;
     line.conflict_stalls += conflicted - queued.bank_cycles.conflicted;
 
-    if (warp.due == Due::any_time) record_of(warp).take_traffic(traffic_);
+    const KnownRequest request = warp.due == Due::any_time ? record_of(warp).take_access(traffic_) : KnownRequest{};
     execute(warp, cycle);
-    if (traffic_.shared.lanes != 0)
-        thread_->requests.add(instruction.source, traffic_.shared, traffic_.atomic_form);
-    const auto [result, locked_until] = load_store_.serve(
-        traffic_, cycle, traffic_.shared.lanes != 0 ? &shared_use_of(instruction.source) : nullptr,
-        thread_->breakdown.global_use[instruction.source]);
+    if (const KnownAccess* const known = request.access; known == nullptr) {
+        serve_traffic(warp, timing, cycle);
+    } else if (known->is_shared()) {
+        thread_->known_uses.add(request, thread_->requests);
+        expect(warp, timing, load_store_.serve(*known, request.address, cycle, shared_use_of(timing.source)));
+    } else {
+        expect(warp, timing, load_store_.serve(*known, request.address, cycle, thread_->breakdown.global_use[timing.source]));
+    }
     line.load_store += load_store_.free_at() - cycle;
     queue_wake_ = queue_.empty() ? asleep : load_store_.free_at();
-    if (is_asynchronous(traffic_)) [[unlikely]] {
-        note_completion(warp, instruction, result.cycle(), cycle);
-    } else {
-        expect(warp, instruction, result);
-    }
-    if (locked_until != 0) hold(warp, instruction, locked_until, Stall::lock);
     resume(warp, cycle);
 }
 
+[[gnu::noinline, gnu::flatten]] void Multiprocessor::serve_traffic(ResidentWarp& warp, const Timing& timing,
+                                                                   std::uint64_t cycle) {
+    const bool is_shared = traffic_.shared.lanes != 0;
+    if (is_shared) thread_->requests.add(timing.source, traffic_.shared, traffic_.atomic_form);
+    const auto [result, locked_until] =
+        load_store_.serve(traffic_, cycle, is_shared ? &shared_use_of(timing.source) : nullptr,
+                          thread_->breakdown.global_use[timing.source]);
+    if (is_asynchronous(traffic_)) [[unlikely]] {
+        note_completion(warp, timing, result.cycle(), cycle);
+    } else {
+        expect(warp, timing, result);
+    }
+    if (locked_until != 0) hold(warp, timing, locked_until, Stall::lock);
+}
+
 /// A copy runs in its multiprocessor's turn, so `served` is no promise. The warp goes on at once.
-[[gnu::noinline]] void Multiprocessor::note_completion(ResidentWarp& warp,
-                                                       const ptx::Instruction& instruction,
+[[gnu::noinline]] void Multiprocessor::note_completion(ResidentWarp& warp, const Timing& timing,
                                                        std::uint64_t served, std::uint64_t cycle) {
     std::uint64_t done = served;
-    if (instruction.tensor.products != 0) {
-        activity_.executed.add_products(instruction.tensor, 1);
-        const std::uint64_t end = warp.scheduler->start_beside(*warp.timing, cycle);
-        done = std::max(served, end + warp.timing->latency + config_.latencies.shared);
+    if (const ptx::TensorWork& work = timing.instruction->tensor; work.products != 0) {
+        activity_.executed.add_products(work, 1);
+        const std::uint64_t end = warp.scheduler->start_beside(timetable_->side_work(timing), cycle);
+        done = std::max(served, end + timing.latency + config_.latencies.shared);
     }
     *traffic_.completion = std::max(*traffic_.completion, done);
     if (has_released_) release_barrier(*warp.block, cycle, done);
@@ -239,29 +257,51 @@ SharedUse& Multiprocessor::shared_use_of(std::uint32_t source) {
 // NOLINTBEGIN(misc-no-recursion): a barrier's release and a block's start resume other warps, which stop
 // at their next instruction that needs issuing. Every kernel has one: its exit.
 
-/// Takes a warp past its next instruction. Returns the lanes that took part.
-unsigned Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
+/// Takes a warp past its next instruction.
+void Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
     if (warp.due != Due::any_time) [[unlikely]]
         execute_now(warp, cycle);
-    Stretch& stretch = warp.stretch;
-    const ptx::Instruction& instruction = *stretch.first++;
-    const unsigned lanes = stretch.lanes;
-    activity_.executed.warp_instructions += lanes != 0 || !instruction.predicated ? instruction.weight : 0;
-    activity_.executed.thread_instructions += std::uint64_t{lanes} * instruction.weight;
-    thread_->breakdown.instructions[instruction.number].add(1, lanes != 0 ? 1 : 0, lanes);
-    if (--stretch.count == 0 && stretch.outcome != Outcome::goes_on) stop(warp, cycle);
-    return lanes;
+    if (++warp.next != warp.end) return;
+    count_stretch(warp);
+    if (warp.outcome != Outcome::goes_on) stop(warp, cycle);
+}
+
+void Multiprocessor::take(ResidentWarp& warp, Stretch stretch) {
+    warp.next = &(*timetable_)[stretch.first];
+    warp.end = warp.next + stretch.count;
+    warp.uncounted = stretch.first;
+    warp.lanes = stretch.lanes;
+    warp.outcome = stretch.outcome;
+}
+
+/// As far as it has got, which is at least one instruction.
+void Multiprocessor::count_stretch(ResidentWarp& warp) {
+    const std::uint32_t end = warp.next[-1].number + 1;
+    const std::uint32_t first = std::exchange(warp.uncounted, end);
+    const std::uint64_t lanes = warp.lanes;
+    const std::uint64_t executing = lanes != 0 ? 1 : 0;
+    timetable_->count(first, end, lanes, activity_.executed);
+    Executions* const rises = thread_->rises.data();
+    rises[first].add(1, executing, lanes);
+    rises[end].add(-std::uint64_t{1}, -executing, -lanes);
+}
+
+void Multiprocessor::settle() {
+    if (!is_set_up_) return;
+    for (ResidentWarp& warp : warps_) {
+        if (warp.next != warp.end && warp.next->number != warp.uncounted) count_stretch(warp);
+    }
 }
 
 [[gnu::noinline]] void Multiprocessor::execute_now(ResidentWarp& warp, std::uint64_t cycle) {
     BlockRunner& runner = *warp.block->runner;
     const ptx::Step step = runner.step(warp.index, cycle, traffic_);
     warp.due = Due::any_time;
-    warp.stretch.lanes = static_cast<std::uint8_t>(lane_count(step.lanes));
+    warp.lanes = static_cast<std::uint8_t>(lane_count(step.lanes));
     if (const State state = runner.warp(warp.index).state(); state != State::running)
-        warp.stretch.outcome = state == State::exited ? Outcome::exits : Outcome::waits;
-    hold(warp, *warp.stretch.first, runner.warp(warp.index).held_until, Stall::asynchronous);
-    has_released_ = step.released && warp.stretch.first->unit == Unit::memory && is_asynchronous(traffic_);
+        warp.outcome = state == State::exited ? Outcome::exits : Outcome::waits;
+    hold(warp, *warp.next, runner.warp(warp.index).held_until, Stall::asynchronous);
+    has_released_ = step.released && warp.next->unit == Unit::memory && is_asynchronous(traffic_);
     if (step.released && !has_released_) release_barrier(*warp.block, cycle);
     if (effects_.has_many_warnings()) stop_ahead_of(cycle);
 }
@@ -271,7 +311,7 @@ unsigned Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
     ResidentBlock& block = *warp.block;
     const bool is_last = ordering_->has_plain_barriers() && block.warps_waiting + 1 == block.warps_left;
     if (is_last) release_barrier(block, cycle);
-    if (warp.stretch.outcome == Outcome::exits) {
+    if (warp.outcome == Outcome::exits) {
         warp.state = State::exited;
     } else if (!is_last) {
         warp.state = State::at_barrier;
@@ -283,31 +323,30 @@ unsigned Multiprocessor::execute(ResidentWarp& warp, std::uint64_t cycle) {
 /// Returns when it has them, or `asleep` if that is unknown, or if the warp has exited or waits at a barrier.
 std::uint64_t Multiprocessor::fetch(ResidentWarp& warp, std::uint64_t cycle) {
     while (warp.state == State::running) {
-        if (warp.stretch.count == 0) {
+        if (warp.next == warp.end) {
             if (record_of(warp).empty()) {
                 refill(warp);
             } else {
-                warp.stretch = record_of(warp).take_stretch();
+                take(warp, record_of(warp).take_stretch());
             }
         }
-        const ptx::Instruction& instruction = *warp.stretch.first;
-        warp.timing = &timetable_->of(instruction);
-        Arrival operands = Scoreboard::latest(warp.arrivals, instruction, *warp.timing);
+        const Timing& timing = *warp.next;
+        Arrival operands = Scoreboard::latest(warp.arrivals, timing);
         if (operands.is_promise()) [[unlikely]] {
-            if (instruction.unit != Unit::none) {
+            if (timing.unit != Unit::none) {
                 parked_.push_back(&warp);
                 return asleep;
             }
-            for (const ptx::Register source : instruction.reads())
+            for (const ptx::Register source : timing.instruction->reads())
                 operands = operands.or_later(warp.arrivals[source], load_store_.port());
         }
-        if (instruction.unit != Unit::none) {
-            hold(warp, instruction, operands.cycle(), operands.reason());
+        if (timing.unit != Unit::none) {
+            hold(warp, timing, operands.cycle(), operands.reason());
             if (warp.due == Due::in_turn) stop_ahead_of(warp.counted_until);
             return operands.cycle();
         }
         execute(warp, cycle);
-        expect(warp, instruction, operands);
+        expect(warp, timing, operands);
     }
     if (warp.state == State::exited) retire(warp);
     return asleep;
@@ -315,26 +354,24 @@ std::uint64_t Multiprocessor::fetch(ResidentWarp& warp, std::uint64_t cycle) {
 
 [[gnu::noinline]] void Multiprocessor::refill(ResidentWarp& warp) {
     BlockRunner& runner = *warp.block->runner;
-    runner.run_ahead(warp.index);
+    runner.run_ahead(warp.index, thread_->catalogue);
     if (effects_.has_many_warnings()) stop_ahead_of(0);
     if (record_of(warp).empty()) {
-        warp.stretch = {&runner.next(warp.index), 1};
+        take(warp, {runner.next(warp.index).number, 1});
         warp.due = runner.next_due(warp.index);
     } else {
-        warp.stretch = record_of(warp).take_stretch();
+        take(warp, record_of(warp).take_stretch());
     }
 }
 
 void Multiprocessor::resume(ResidentWarp& warp, std::uint64_t cycle) {
     if (fetch(warp, cycle) != asleep)
-        warp.scheduler->mark_ready(warp.number, warp.counted_until, warp.timing->pipe);
+        warp.scheduler->mark_ready(warp.number, warp.counted_until, warp.next->pipe);
 }
 
-void Multiprocessor::hold(ResidentWarp& warp, const ptx::Instruction& at, std::uint64_t until, Stall reason) {
+void Multiprocessor::hold(ResidentWarp& warp, const Timing& at, std::uint64_t until, Stall reason) {
     until = later(until, warp.counted_until);
-    const std::uint64_t waited = until - std::exchange(warp.counted_until, until);
-    activity_.stalls[static_cast<std::size_t>(reason)] += waited;
-    cycles_at(at).stalls[static_cast<std::size_t>(reason)] += waited;
+    count_stall(activity_, cycles_at(at), reason, until - std::exchange(warp.counted_until, until));
 }
 
 [[gnu::noinline, gnu::flatten]] void Multiprocessor::release_barrier(ResidentBlock& block,
@@ -347,7 +384,7 @@ void Multiprocessor::hold(ResidentWarp& warp, const ptx::Instruction& at, std::u
         if (!ordering_->has_plain_barriers() && block.runner->warp(warp.index).state() == State::at_barrier)
             continue;
         warp.state = State::running;
-        const ptx::Instruction& barrier = warp.stretch.first[-1];
+        const Timing& barrier = warp.next[-1];
         release += config_.latencies.barrier_per_warp;
         if (!ordering_->has_plain_barriers()) {
             hold(warp, barrier, cycle, Stall::barrier);

@@ -13,9 +13,10 @@
 #include <boost/circular_buffer.hpp>
 #include <boost/container/static_vector.hpp>
 
+#include "models/gpu/ahead/block_runner.hpp"
+#include "models/gpu/ahead/known_uses.hpp"
 #include "models/gpu/grid.hpp"
 #include "models/gpu/sm/block_launcher.hpp"
-#include "models/gpu/sm/block_runner.hpp"
 #include "models/gpu/sm/scheduler.hpp"
 
 namespace slicebank::gpu {
@@ -61,10 +62,20 @@ public:
 
     /// What one of the host's threads keeps warm, whichever multiprocessor it works on.
     struct alignas(64) HostThread {
+        explicit HostThread(const Config& config) : catalogue(config) {}
+
+        Catalogue catalogue;
         /// A runner for the next block. It may be null.
         std::unique_ptr<BlockRunner> spare;
         Breakdown breakdown;
+        /// By how much each instruction's executions exceed those of the one before. A stretch changes two.
+        std::vector<Executions> rises;
         RequestLog requests;
+        KnownUses known_uses;
+
+        void begin(const ptx::Kernel& kernel);
+        /// Adds to the grid's `breakdown` and `requests`.
+        void finish(Grid& grid);
     };
 
     /// The references outlive it.
@@ -109,7 +120,10 @@ public:
     /// The counters that a View does not hold.
     void declare(const Scope& scope) const { load_store_.declare(scope); }
 
-    /// All its counters, as far as it has run.
+    /// Brings the counts of what was executed up to date. Views and `finish` do so themselves.
+    void settle();
+
+    /// All its counters, as far as it has run and settled.
     void declare_counters(const Scope& scope) const;
 
 private:
@@ -127,10 +141,15 @@ private:
     };
 
     struct alignas(64) ResidentWarp {
-        /// What is left of it. Its first instruction is the warp's next.
-        Stretch stretch;
-        /// Of that instruction, once it is fetched.
-        const Timing* timing = nullptr;
+        /// Its stretch from its next instruction on, and the number of the first that is not counted yet.
+        const Timing* next = nullptr;
+        const Timing* end = nullptr;
+        std::uint32_t uncounted = 0;
+        std::uint8_t lanes = 0;
+        Outcome outcome = Outcome::goes_on;
+        ptx::Warp::State state = ptx::Warp::State::exited;
+        /// Of its next instruction, which has been executed already if it is due at any time.
+        Due due = Due::any_time;
         Scoreboard::Row arrivals = nullptr;
         Scheduler* scheduler = nullptr;
         /// Its first cycle that is not yet counted as an issue or a stall.
@@ -139,9 +158,6 @@ private:
         /// Within the multiprocessor, and within its block.
         std::uint16_t number = 0;
         std::uint16_t index = 0;
-        ptx::Warp::State state = ptx::Warp::State::exited;
-        /// Of its next instruction, which has been executed already if it is due at any time.
-        Due due = Due::any_time;
     };
 
     struct Queued {
@@ -167,35 +183,38 @@ private:
     void issue(unsigned scheduler, std::uint64_t cycle);
     void issue_several(ResidentWarp& warp, std::uint64_t cycle);
     bool dispatch(ResidentWarp& warp, std::uint64_t cycle, std::uint64_t busy_cycles);
-    void compute(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle);
-    void multiply(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t cycle);
+    void compute(ResidentWarp& warp, std::uint64_t cycle);
+    void multiply(ResidentWarp& warp, std::uint64_t cycle);
     void access_memory(std::uint64_t cycle);
-    void note_completion(ResidentWarp& warp, const ptx::Instruction& instruction, std::uint64_t served,
-                         std::uint64_t cycle);
-    unsigned execute(ResidentWarp& warp, std::uint64_t cycle);
+    void serve_traffic(ResidentWarp& warp, const Timing& timing, std::uint64_t cycle);
+    void note_completion(ResidentWarp& warp, const Timing& timing, std::uint64_t served, std::uint64_t cycle);
+    void execute(ResidentWarp& warp, std::uint64_t cycle);
     void execute_now(ResidentWarp& warp, std::uint64_t cycle);
     void stop(ResidentWarp& warp, std::uint64_t cycle);
     std::uint64_t fetch(ResidentWarp& warp, std::uint64_t cycle);
+    void take(ResidentWarp& warp, Stretch stretch);
+    void count_stretch(ResidentWarp& warp);
     void refill(ResidentWarp& warp);
     void resume(ResidentWarp& warp, std::uint64_t cycle);
     /// The wait is charged to the line of `at`.
-    void hold(ResidentWarp& warp, const ptx::Instruction& at, std::uint64_t until, Stall reason);
-    LineCycles& cycles_at(const ptx::Instruction& at) { return thread_->breakdown.cycles[at.source]; }
+    void hold(ResidentWarp& warp, const Timing& at, std::uint64_t until, Stall reason);
+    LineCycles& cycles_at(const Timing& at) { return line_cycles_[at.source]; }
     /// Those that a copy releases wait for its `completion`.
     void release_barrier(ResidentBlock& block, std::uint64_t cycle, std::uint64_t completion = 0);
     void count_lifetime(const ResidentWarp& warp);
     void retire(ResidentWarp& warp);
     std::span<ResidentWarp> warps_of(const ResidentBlock& block);
     Record& record_of(const ResidentWarp& warp) { return records_[warp.number]; }
-    void expect(ResidentWarp& warp, const ptx::Instruction& instruction, Arrival arrival) {
-        scoreboard_.expect(warp.arrivals, instruction, *warp.timing, arrival, load_store_.port());
+    void expect(ResidentWarp& warp, const Timing& timing, Arrival arrival) {
+        scoreboard_.expect(warp.arrivals, timing, arrival, load_store_.port());
     }
     SharedUse& shared_use_of(std::uint32_t source);
-    std::uint64_t next_event() const;
+    std::uint64_t next_issue() const;
     View present_view(std::uint64_t cycle);
 
     // Windows and blocks, in windows.cpp.
     void set_up();
+    void work_on(HostThread& thread);
     void open_window();
     void prefetch() const;
     void clock_until(std::uint64_t end);
@@ -244,6 +263,8 @@ private:
     std::exception_ptr failure_;
     std::vector<View> views_;
     HostThread* thread_ = nullptr;
+    /// Of its breakdown.
+    LineCycles* line_cycles_ = nullptr;
     /// Null unless it is taking its turn.
     std::vector<Handover>* handovers_ = nullptr;
     /// Warps that need a register for which there is only a promise.

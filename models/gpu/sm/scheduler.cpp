@@ -1,6 +1,7 @@
 #include "models/gpu/sm/scheduler.hpp"
 
 #include <bit>
+#include <span>
 
 namespace slicebank::gpu {
 
@@ -9,23 +10,24 @@ void Scheduler::reset(unsigned warps, unsigned pipes) {
     wake_ = asleep;
     next_issue_ = ports_free_tick_ = 0;
     pipe_count_ = pipes;
-    ring_mask_ = ring_size - 1;
+    ring_mask_ = std::bit_ceil(warps) - 1;
     rings_.resize(pipes * ring_size);
-    for (unsigned i = 0; i < pipes; ++i) pipes_.at(i) = {.ring = &rings_[i * ring_size]};
+    pipes_ = {};
+    for (unsigned i = 0; i < pipes; ++i) pipes_.at(i).ring = &rings_[i * ring_size];
     policy_.reset();
 }
 
-[[gnu::noinline]] std::uint64_t Scheduler::start_beside(const Timing& timing, std::uint64_t cycle) {
-    pipes_[timing.side_pipe].occupy(timing.side_ticks, cycle);
+[[gnu::noinline]] std::uint64_t Scheduler::start_beside(const SideWork& work, std::uint64_t cycle) {
+    pipes_[work.pipe].occupy(work.ticks, cycle);
     set_wake();
-    return free_at(timing.side_pipe);
+    return free_at(work.pipe);
 }
 
 [[gnu::noinline]] unsigned Scheduler::choose_by_rank() {
     Key best = not_ready;
-    std::size_t place = 0;
-    for (const Pipe& pipe : pipes_in_use()) {
-        for (std::size_t i = pipe.first; i != pipe.end; ++i) {
+    std::uint32_t place = 0;
+    for (const Pipe& pipe : std::span(pipes_).first(pipe_count_)) {
+        for (std::uint32_t i = pipe.first; i != pipe.end; ++i) {
             const Key key = pipe.ring[i & ring_mask_];
             if (later(key, pipe.free_from) >> cycle_shift > wake_) break;
             const Key ranked = policy_.rank(warp_of(key)) << cycle_shift | (key & low_bits(cycle_shift));

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "models/gpu/sm/timetable.hpp"
@@ -10,8 +9,8 @@
 
 namespace slicebank::gpu {
 
-/// Later than any cycle, with room to pack an index below it.
-constexpr std::uint64_t asleep = low_bits(52);
+/// Later than any cycle, with room to pack an index below it and a sign above.
+constexpr std::uint64_t asleep = low_bits(51);
 
 /// Unlike std::min and std::max, these take no branch, which the host could not foresee.
 constexpr std::uint64_t sooner(std::uint64_t a, std::uint64_t b) {
@@ -30,6 +29,13 @@ public:
     /// Starts afresh, with room for that many warps, none of them ready.
     void reset(unsigned warps, unsigned pipes);
 
+    /// Readies the host's caches for it.
+    [[gnu::always_inline]] void prefetch() const {
+        __builtin_prefetch(this);
+        for (unsigned i = 0; i < pipe_count_; ++i) __builtin_prefetch(&pipes_[i]);
+        for (std::size_t i = 0; i < rings_.size(); i += 64 / sizeof(Key)) __builtin_prefetch(&rings_[i]);
+    }
+
     /// A new warp takes the number.
     void admit(unsigned warp) { policy_.started(warp); }
 
@@ -37,13 +43,14 @@ public:
     void mark_ready(unsigned warp, std::uint64_t cycle, unsigned pipe_number) {
         Pipe& pipe = pipes_[pipe_number];
         const Key key = cycle << cycle_shift | warp << pipe_bits | pipe_number;
-        const std::size_t mask = ring_mask_;
-        std::size_t place = pipe.end++;
+        const std::uint32_t mask = ring_mask_;
+        std::uint32_t place = pipe.end++;
         for (; place != pipe.first && pipe.ring[(place - 1) & mask] > key; --place)
             pipe.ring[place & mask] = pipe.ring[(place - 1) & mask];
         pipe.ring[place & mask] = key;
         pipe.oldest = sooner(pipe.oldest, key);
-        wake_ = sooner(wake_, later(later(key, pipe.free_from) >> cycle_shift, next_issue_));
+        pipe.due = later(pipe.oldest, pipe.free_from);
+        wake_ = sooner(wake_, later(pipe.due >> cycle_shift, next_issue_));
     }
 
     /// The next cycle in which it issues, as things stand.
@@ -52,10 +59,11 @@ public:
     /// The warp that issues in `wake()`, and so is no longer ready. `start` must follow.
     unsigned choose() {
         if (!policy_.takes_longest_ready()) return choose_by_rank();
-        const Key now = wake_ << cycle_shift;
-        Key chosen = not_ready;
-        for (const Pipe& pipe : pipes_in_use())
-            chosen = sooner(chosen, pipe.oldest | -static_cast<Key>(pipe.free_from > now));
+        const Key last = wake_ << cycle_shift | low_bits(cycle_shift);
+        const Key chosen = least_of([last](const Pipe& pipe) {
+            const auto is_late = static_cast<Key>(static_cast<std::int64_t>(last - pipe.due) >> 63);
+            return pipe.oldest | is_late;
+        });
         drop_oldest(pipes_[chosen & low_bits(pipe_bits)]);
         return warp_of(chosen);
     }
@@ -71,8 +79,8 @@ public:
         set_wake();
     }
 
-    /// Starts its work on its second pipe when that is free. Returns the cycle in which it is free again.
-    std::uint64_t start_beside(const Timing& timing, std::uint64_t cycle);
+    /// Starts work on a second pipe when that is free. Returns the cycle in which it is free again.
+    std::uint64_t start_beside(const SideWork& work, std::uint64_t cycle);
 
 private:
     /// The cycle of readiness above the warp and the pipe, so that the least is the oldest.
@@ -84,35 +92,49 @@ private:
     static constexpr unsigned cycle_shift = warp_bits + pipe_bits;
     static constexpr Key not_ready = asleep << cycle_shift;
 
-    struct Pipe {
+    struct alignas(64) Pipe {
         /// The key at `first`, if there is one.
         Key oldest = not_ready;
         /// The cycle of `free_tick`, as the least key of that cycle.
         Key free_from = 0;
+        /// The later of those two.
+        Key due = not_ready;
         std::uint64_t free_tick = 0;
         /// The keys of the warps that are to use it, in rising order.
         Key* ring = nullptr;
-        std::size_t first = 0;
-        std::size_t end = 0;
+        std::uint32_t first = 0;
+        std::uint32_t end = 0;
 
         void occupy(std::uint64_t ticks, std::uint64_t cycle) {
             free_tick = later(free_tick, cycle * ticks_per_cycle) + ticks;
             free_from = free_tick / ticks_per_cycle << cycle_shift;
+            due = later(oldest, free_from);
         }
     };
 
     static unsigned warp_of(Key key) { return static_cast<unsigned>(key >> pipe_bits & low_bits(warp_bits)); }
-    std::span<Pipe> pipes_in_use() { return {pipes_.data(), pipe_count_}; }
 
+    /// Over the pipes in use, and some idle ones. Most kernels use up to five, for which it takes no loop.
+    template <class KeyOf>
+    Key least_of(KeyOf key_of) const {
+        const auto of_two = [&](std::size_t first) {
+            return sooner(key_of(pipes_[first]), key_of(pipes_[first + 1]));
+        };
+        Key least = sooner(of_two(0), of_two(2));
+        if (pipe_count_ <= 4) return least;
+        least = sooner(least, key_of(pipes_[4]));
+        for (std::size_t i = 5; i < pipe_count_; ++i) least = sooner(least, key_of(pipes_[i]));
+        return least;
+    }
+
+    /// Its `due` is brought up to date as it is occupied.
     void drop_oldest(Pipe& pipe) const {
         const Key next = pipe.ring[++pipe.first & ring_mask_];
         pipe.oldest = pipe.first == pipe.end ? not_ready : next;
     }
 
     void set_wake() {
-        Key first = not_ready;
-        for (const Pipe& pipe : pipes_in_use()) first = sooner(first, later(pipe.oldest, pipe.free_from));
-        wake_ = later(first >> cycle_shift, next_issue_);
+        wake_ = later(least_of([](const Pipe& pipe) { return pipe.due; }) >> cycle_shift, next_issue_);
     }
 
     unsigned choose_by_rank();
@@ -120,11 +142,11 @@ private:
     std::uint64_t wake_ = asleep;
     std::uint64_t next_issue_ = 0;
     std::uint64_t ports_free_tick_ = 0;
-    std::size_t pipe_count_ = 0;
-    std::size_t ring_mask_ = 0;
+    std::uint32_t pipe_count_ = 0;
+    std::uint32_t ring_mask_ = 0;
     WarpPolicy policy_;
-    std::array<Pipe, ptx::unit_count> pipes_{};
     std::vector<Key> rings_;
+    std::array<Pipe, ptx::unit_count> pipes_{};
 };
 
 }  // namespace slicebank::gpu

@@ -66,20 +66,19 @@ public:
     }
 
     /// Of the instruction's operands. If that is a promise, it need not be the latest.
-    static Arrival latest(Row row, const ptx::Instruction& instruction, const Timing& timing) {
+    static Arrival latest(Row row, const Timing& timing) {
         Arrival last = row[timing.reads[0]].or_greater(row[timing.reads[1]]).or_greater(row[timing.reads[2]]);
         if (timing.reads_more) [[unlikely]] {
-            for (const ptx::Register each : instruction.reads()) last = last.or_greater(row[each]);
+            for (const ptx::Register each : timing.instruction->reads()) last = last.or_greater(row[each]);
         }
         return last;
     }
 
     /// Lanes on another path may still await an earlier write to the same register.
-    void expect(Row row, const ptx::Instruction& instruction, const Timing& timing, Arrival arrival,
-                Port& port) {
+    void expect(Row row, const Timing& timing, Arrival arrival, Port& port) {
         const Arrival greater = row[timing.write].or_greater(arrival);
         if (greater.is_promise() || timing.writes_more) [[unlikely]]
-            return expect_each(row, instruction, arrival, port);
+            return expect_each(row, *timing.instruction, arrival, port);
         row[timing.write] = greater;
     }
 

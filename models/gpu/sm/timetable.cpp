@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "models/core/rounding.hpp"
-#include "models/gpu/banks/rules.hpp"
+#include "models/gpu/sm/pipes.hpp"
 
 namespace slicebank::gpu {
 namespace {
@@ -19,30 +19,23 @@ class UnitTimings {
 public:
     explicit UnitTimings(const Config& config) {
         using enum ptx::Unit;
-        const auto add = [&](ptx::Unit unit, unsigned lanes, unsigned latency) {
+        const auto add = [&](ptx::Unit unit, unsigned latency) {
+            const unsigned lanes = unit == tensor ? 1 : lanes_of(unit, config);
             const std::uint64_t lane_ticks = ticks_per_cycle * warp_size * config.schedulers;
-            at(unit) = {static_cast<std::uint32_t>((lane_ticks + lanes / 2) / lanes), latency, unit};
+            at(unit) = {static_cast<std::uint32_t>((lane_ticks + lanes / 2) / lanes), latency,
+                        pipe_of(unit, config)};
         };
-        const Config::Rates& rates = config.rates;
         const Config::Latencies& latencies = config.latencies;
-        add(integer, rates.integer, latencies.alu);
-        add(shift, rates.shift, latencies.alu);
-        add(multiply, rates.multiply, latencies.alu);
-        add(float32, rates.float32, latencies.alu);
-        add(float64, rates.float64, latencies.float64);
-        add(conversion, rates.conversion, latencies.special);
-        add(special, rates.special, latencies.special);
-        add(shuffle, rates.shuffle, latencies.shared);
-        add(tensor, 1, config.tensor.latency);
+        add(integer, latencies.alu);
+        add(shift, latencies.alu);
+        add(multiply, latencies.alu);
+        add(float32, latencies.alu);
+        add(float64, latencies.float64);
+        add(conversion, latencies.special);
+        add(special, latencies.special);
+        add(shuffle, latencies.shared);
+        add(tensor, config.tensor.latency);
         at(branch).latency = latencies.branch;
-
-        // Nsight Compute's pipes ALU, FMA and XU. Where the rates differ, at least a part of the lanes is
-        // apart.
-        if (config.banks.generation < volta) return;
-        for (const auto& [guest, host] :
-             {std::pair{shift, integer}, {multiply, float32}, {conversion, special}}) {
-            if (at(guest).ticks == at(host).ticks) at(guest).pipe = host;
-        }
     }
 
     UnitTiming& at(ptx::Unit unit) { return units_.at(static_cast<std::size_t>(unit)); }
@@ -53,17 +46,38 @@ private:
 
 // A sum that goes straight on to the next mma is there after the latency, or as soon as the core is free
 // again. Those of a wgmma come only when it has ended.
-void time_product(Timing& timing, const ptx::Instruction& instruction, const Config& config) {
+void time_product(Timing& timing, SideWork& side, const ptx::Instruction& instruction, const Config& config) {
     const Config::Tensor& tensor = config.tensor;
     const bool is_mma = instruction.unit == ptx::Unit::tensor;
     const std::array rates{tensor.half, tensor.half_to_single, tensor.tf32, tensor.byte, tensor.float64};
     const std::uint64_t rate = std::uint64_t{rates.at(static_cast<std::size_t>(instruction.tensor.kind))} *
                                (is_mma ? tensor.mma_percent : 100);
     timing.ticks = 0;
-    timing.side_ticks =
+    side.ticks =
         ticks_per_cycle * 100 * config.schedulers * instruction.tensor.products / std::max(rate, 1UL);
-    const std::uint64_t overlap = is_mma ? timing.side_ticks / instruction.steps / ticks_per_cycle : 0;
+    const std::uint64_t overlap = is_mma ? side.ticks / instruction.steps / ticks_per_cycle : 0;
     timing.latency = tensor.latency - std::min<std::uint64_t>(tensor.latency, overlap);
+}
+
+void describe(Timing& timing, const ptx::Instruction& instruction) {
+    using enum ptx::Unit;
+    const ptx::Unit unit = instruction.unit;
+    timing.instruction = &instruction;
+    timing.unit = unit;
+    timing.number = instruction.number;
+    timing.source = instruction.source;
+    timing.is_ordinary = unit != memory && unit != tensor &&
+                         instruction.helper_steps == 0 && !instruction.holds_warp;
+}
+
+WorkBefore after(const WorkBefore& before, const ptx::Instruction& instruction) {
+    using enum ptx::Unit;
+    Executed lane;
+    if (const ptx::Unit unit = instruction.unit; unit != none && unit != memory && unit != tensor)
+        lane.add_operations(instruction, 1);
+    return {before.instructions + instruction.weight, before.unpredicated + (instruction.predicated ? 0 : instruction.weight),
+            before.alu_operations + lane.alu_operations, before.float64_operations + lane.float64_operations,
+            before.special_operations + lane.special_operations};
 }
 
 void name_registers(Timing& timing, const ptx::Instruction& instruction, std::uint32_t registers) {
@@ -82,7 +96,8 @@ void time_issue(Timing& timing, const ptx::Instruction& instruction, const UnitT
     timing.ticks = passes * unit.ticks;
     timing.latency = unit.latency + std::uint64_t{passes - 1U} * unit.ticks / ticks_per_cycle;
     if (config.register_ports != 0)
-        timing.port_ticks = instruction.register_reads * (unsigned{ticks_per_cycle} / config.register_ports);
+        timing.port_ticks = static_cast<std::uint16_t>(instruction.register_reads *
+                                                       (ticks_per_cycle / config.register_ports));
     timing.issue_cycles = cycles_to_issue(issued, config);
     timing.is_slow = std::uint64_t{unit.ticks} * config.issue_width > config.issue_cycles * ticks_per_cycle;
     timing.leaves_room = issued < config.issue_width && !instruction.holds_warp &&
@@ -92,29 +107,32 @@ void time_issue(Timing& timing, const ptx::Instruction& instruction, const UnitT
 }  // namespace
 
 Timetable::Timetable(const Config& config, const ptx::Kernel& kernel)
-    : registers_(kernel.registers.total()), timings_(kernel.instruction_count) {
+    : registers_(kernel.registers.total()), timings_(kernel.instruction_count), side_work_(timings_.size()), work_before_(timings_.size() + 1) {
     UnitTimings units(config);
     std::vector<ptx::Unit> used;
     const auto pipe_of = [&](ptx::Unit unit) {
         const ptx::Unit pipe = units.at(unit).pipe;
         if (std::ranges::find(used, pipe) == used.end()) used.push_back(pipe);
-        return static_cast<std::uint32_t>(std::ranges::find(used, pipe) - used.begin());
+        return static_cast<std::uint8_t>(std::ranges::find(used, pipe) - used.begin());
     };
     for (const ptx::Routine& routine : kernel.routines) {
         for (const ptx::Instruction& instruction : routine.instructions) {
             Timing& timing = timings_[instruction.number];
+            SideWork& side = side_work_[instruction.number];
             const UnitTiming& unit = units.at(instruction.unit);
+            work_before_[instruction.number + 1] = after(work_before_[instruction.number], instruction);
+            describe(timing, instruction);
             name_registers(timing, instruction, registers_);
             time_issue(timing, instruction, unit, config);
             timing.pipe = pipe_of(instruction.unit);
             if (instruction.unit == ptx::Unit::tensor || instruction.tensor.products != 0) {
-                time_product(timing, instruction, config);
-                timing.side_pipe = pipe_of(ptx::Unit::tensor);
+                time_product(timing, side, instruction, config);
+                side.pipe = pipe_of(ptx::Unit::tensor);
             } else if (instruction.helper_steps != 0 && instruction.unit != ptx::Unit::memory) {
                 // In a refinement, each step needs the one before.
                 const UnitTiming& alu = units.at(ptx::Unit::float32);
-                timing.side_ticks = std::uint64_t{instruction.helper_steps} * alu.ticks;
-                timing.side_pipe = pipe_of(ptx::Unit::float32);
+                side.ticks = std::uint64_t{instruction.helper_steps} * alu.ticks;
+                side.pipe = pipe_of(ptx::Unit::float32);
                 timing.latency = instruction.steps * unit.latency + instruction.helper_steps * alu.latency;
             }
         }

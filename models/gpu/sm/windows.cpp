@@ -17,6 +17,24 @@ template <class Value>
 
 }  // namespace
 
+void Multiprocessor::HostThread::begin(const ptx::Kernel& kernel) {
+    catalogue.begin(kernel);
+    breakdown.cover(kernel);
+    rises.assign(kernel.instruction_count + 1, {});
+}
+
+void Multiprocessor::HostThread::finish(Grid& grid) {
+    spare.reset();
+    Executions so_far;
+    for (std::size_t i = 0; i < breakdown.instructions.size(); ++i) {
+        breakdown.instructions[i] = so_far += rises[i];
+        breakdown.instructions[i].timed = so_far.warps;
+    }
+    breakdown.drain_into(grid.breakdown);
+    known_uses.drain_into(requests);
+    grid.requests.take(requests);
+}
+
 void Multiprocessor::prepare(Grid& grid, const Ordering& ordering, const Timetable& timetable,
                              std::uint64_t cycle) {
     grid_ = &grid;
@@ -59,6 +77,7 @@ void Multiprocessor::set_up() {
 }
 
 void Multiprocessor::finish() {
+    settle();
     if (std::exchange(is_set_up_, false)) {
         for (const ResidentWarp& warp : warps_) {
             if (warp.state != ptx::Warp::State::exited) count_lifetime(warp);
@@ -79,7 +98,7 @@ void Multiprocessor::finish() {
 
 void Multiprocessor::run_ahead(const Window& window, HostThread& thread) noexcept {
     window_ = window;
-    thread_ = &thread;
+    work_on(thread);
     handovers_ = nullptr;
     marks_.clear();
     views_.clear();
@@ -95,6 +114,11 @@ void Multiprocessor::run_ahead(const Window& window, HostThread& thread) noexcep
     } catch (...) {
         failure_ = std::current_exception();
     }
+}
+
+void Multiprocessor::work_on(HostThread& thread) {
+    thread_ = &thread;
+    line_cycles_ = thread.breakdown.cycles.data();
 }
 
 void Multiprocessor::open_window() {
@@ -116,7 +140,7 @@ void Multiprocessor::open_window() {
 /// GCC drops a call of a function that only prefetches, so it must be inlined.
 [[gnu::always_inline]] inline void Multiprocessor::prefetch() const {
     prefetch_all(std::span(this, 1));
-    prefetch_all(std::span(schedulers_));
+    for (const Scheduler& scheduler : schedulers_) scheduler.prefetch();
     prefetch_all(std::span(warps_));
     for (std::size_t i = 0; i < warps_.size(); ++i) records_[i].prefetch();
     scoreboard_.prefetch();
@@ -164,7 +188,7 @@ void Multiprocessor::foresee_turn(unsigned quantum) const {
 // NOLINTBEGIN(misc-no-recursion): see multiprocessor.cpp
 
 void Multiprocessor::take_turn(unsigned quantum, HostThread& thread, std::vector<Handover>& handovers) {
-    thread_ = &thread;
+    work_on(thread);
     handovers_ = &handovers;
     const Mark mark = mark_of(quantum);
     load_store_.port().send(mark.requests);
@@ -205,14 +229,14 @@ void Multiprocessor::start(ResidentBlock& block) {
     if (!block.runner) block.runner = std::make_unique<BlockRunner>(grid_->launch, *ordering_, contents_);
     block.runner->start(block.index,
                         {number_, config_.multiprocessors, slot, config_.clock_mhz, shared_path_},
-                        {&record_of(warps.front()), warps.size()}, effects_);
+                        {&record_of(warps.front()), warps.size()}, effects_, thread_->catalogue);
     if (block.runner->has_ended()) std::swap(block.runner, thread_->spare);
     if (effects_.has_many_warnings()) stop_ahead_of(0);
 
     block.warps_left = static_cast<unsigned>(warps.size());
     block.warps_waiting = 0;
     for (ResidentWarp& warp : warps) {
-        warp.stretch = {};
+        warp.end = warp.next;
         warp.arrivals = scoreboard_.reset(warp.number);
         warp.counted_until = block.started_at;
         warp.state = ptx::Warp::State::running;

@@ -5,23 +5,15 @@
 
 #include "models/core/instruction_set.hpp"
 #include "models/gpu/memory/coalescer.hpp"
-#include "models/gpu/untimed/moves.hpp"
+#include "models/gpu/patterns/moves.hpp"
+#include "models/gpu/patterns/shared_words.hpp"
 
 namespace slicebank::gpu::untimed {
 namespace {
 
+using patterns::moved;
+using patterns::Places;
 using ptx::Space;
-
-/// Whether a pattern whose first lane is at `offset` lies within that many bytes, aligned.
-bool lies_within(const Pattern& pattern, std::uint64_t offset, std::uint64_t bytes) {
-    return pattern.is_regular && (offset & (pattern.purpose.bytes - 1U)) == 0 && offset < bytes &&
-           static_cast<std::int64_t>(offset) + pattern.lowest >= 0 &&
-           offset + static_cast<unsigned>(pattern.end) <= bytes;
-}
-
-std::uint64_t moved(std::uint64_t address, std::int32_t by) {
-    return address + static_cast<std::uint64_t>(by);
-}
 
 [[gnu::always_inline]] inline void prefetch_beyond(const std::byte* place) {
     constexpr std::uintptr_t page = 4096;
@@ -55,46 +47,6 @@ bool changes_nothing(const ptx::Instruction& store, const ptx::Member& member, c
     const auto word = ptx::element_at<std::uint32_t>(place);
     const auto differs = [&](unsigned lane) { return static_cast<std::uint32_t>(values[lane]) != word; };
     return (member.lanes & ptx::lanes_where(differs)) == 0;
-}
-
-/// Marks the words of a store as written. Returns false for another access that meets one that is not.
-[[gnu::noinline]] bool track_words(Resident& resident, const Pattern& pattern, std::uint64_t offset) {
-    const std::span<std::uint8_t> unwritten = resident.block.unwritten;
-    const bool stores = pattern.purpose.access == Access::store;
-    if (!stores && !resident.block.in_flight) {
-        std::size_t& word = resident.written_words;
-        while (word + 8 <= unwritten.size() &&
-               ptx::element_at<std::uint64_t>(std::as_bytes(unwritten).data() + word) == 0)
-            word += 8;
-        while (word < unwritten.size() && unwritten[word] == 0) ++word;
-        if (moved(offset, pattern.end) <= 4 * word) return true;
-    }
-    std::uint8_t found = 0;
-    if (pattern.purpose.bytes <= 4 && pattern.shape == Pattern::Shape::scattered) {
-        const auto flag = [&](unsigned lane) -> std::uint8_t& {
-            return unwritten[moved(offset, pattern.offsets[lane]) / 4];
-        };
-        if (stores) {
-            ptx::for_lanes(pattern.lanes, [&](unsigned lane) { flag(lane) = 0; });
-        } else {
-            ptx::for_lanes(all_lanes, [&](unsigned lane) { found |= flag(lane); });
-        }
-        return found == 0;
-    }
-    pattern.for_each_piece([&](std::int32_t from, unsigned bytes) {
-        const std::uint64_t start = moved(offset, from);
-        const std::span flags = unwritten.subspan(start / 4, (start + bytes - 1) / 4 + 1 - start / 4);
-        if (stores) std::ranges::fill(flags, 0);
-        if (!stores) std::ranges::for_each(flags, [&](std::uint8_t flag) { found |= flag; });
-    });
-    return found == 0;
-}
-
-/// Whether an access to shared memory neither faults nor warns.
-bool admit_shared(Resident& resident, const Pattern& pattern, std::uint64_t offset) {
-    return lies_within(pattern, offset, resident.block.shared.size()) &&
-           (moved(offset, pattern.end) <= 4 * resident.written_words || resident.block.unwritten.empty() ||
-            track_words(resident, pattern, offset));
 }
 
 void trace(std::vector<LineAccess>& accesses, const GlobalRequest& request) {
@@ -147,11 +99,10 @@ void Accesses::serve_all(Job& job) {
         instruction.unit == ptx::Unit::memory,
         {instruction.source, Space::generic, reference.access, Route::lanes, reference.atomic_form,
          reference.bytes, std::max(reference.bytes, reference.fused_bytes)}};
-    const bool moves_word = instruction.role == ptx::Role::transfer && instruction.operand_count == 2 &&
-                            reference.bytes == 4 && instruction.operands[1].width == ptx::Width::word;
+    const bool moves_word = instruction.role == ptx::Role::transfer && patterns::moves_one_word(instruction);
     const bool is_wide = base.width == ptx::Width::wide;
     Accesses& accesses = job.accesses;
-    for (Pattern* latest = nullptr; job.served < job.members.size();) {
+    for (Ledger::Entry* latest = nullptr; job.served < job.members.size();) {
         if (!accesses.serve_warp(job, site, job.members[job.served], latest)) return;
         if (++job.served == job.members.size() || !moves_word) continue;
         if (site.space == Space::shared && !is_wide) {
@@ -168,7 +119,7 @@ void Accesses::serve_all(Job& job) {
 /// Mostly the next warps repeat the pattern of one that has just been served, in the same region. For single
 /// words, this serves all that do with a fraction of the work. A narrow address is one of shared memory.
 template <class Address>
-void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region region) {
+void Accesses::serve_alike(Job& job, const Site& site, Ledger::Entry& pattern, Region region) {
     constexpr bool is_shared = sizeof(Address) == sizeof(std::uint32_t);
     const ptx::Operand value = job.instruction.operands[1];
     const LaneMask lanes = pattern.lanes;
@@ -177,7 +128,7 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
     const std::uint64_t least = moved(region.start, -pattern.lowest);
     const std::uint64_t room = region.bytes - static_cast<unsigned>(pattern.end - pattern.lowest);
     const bool tracks_words = is_shared && !job.resident.block.unwritten.empty();
-    const std::uint64_t written_bytes = tracks_words ? 4 * job.resident.written_words : region.bytes;
+    const std::uint64_t written_bytes = tracks_words ? 4 * job.resident.block.written_words : region.bytes;
     const auto first_of = [&](const ptx::Member& member) {
         return member.warp->registers.read<Address>(site.base)[lowest_lane(lanes)];
     };
@@ -197,7 +148,7 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
         const std::uint64_t address = address_of(members[served]);
         const std::uint64_t offset = address - region.start;
         if (is_shared && moved(offset, pattern.end) > written_bytes &&
-            !track_words(job.resident, pattern, offset))
+            !track_words(job.resident.block, pattern, offset))
             break;
         if (!is_shared && region.marks != nullptr && served >= marked) {
             // Warps that go on where the last has ended share one entry in the journal.
@@ -209,9 +160,9 @@ void Accesses::serve_alike(Job& job, const Site& site, Pattern& pattern, Region 
         // Later blocks mostly go on from here, and the host's own prefetching stops at the end of a page.
         if (!is_shared) prefetch_beyond(places.first);
         if (site.purpose.access == Access::load) {
-            gather<std::uint32_t>(registers.row<std::uint32_t>(value), places);
+            patterns::gather<std::uint32_t>(registers.row<std::uint32_t>(value), places);
         } else {
-            scatter<std::uint32_t>(registers.read<std::uint32_t>(value), places);
+            patterns::scatter<std::uint32_t>(registers.read<std::uint32_t>(value), places);
         }
     }
     job.served += served;
@@ -231,7 +182,7 @@ bool Accesses::mark(const Region& region, const Pattern& pattern, std::uint64_t 
     return is_free;
 }
 
-bool Accesses::serve_warp(Job& job, const Site& site, const ptx::Member& member, Pattern*& latest) {
+bool Accesses::serve_warp(Job& job, const Site& site, const ptx::Member& member, Ledger::Entry*& latest) {
     const ptx::Instruction& instruction = job.instruction;
     ptx::Registers& registers = member.warp->registers;
     const bool is_counted = site.is_counted;
@@ -249,16 +200,16 @@ bool Accesses::serve_warp(Job& job, const Site& site, const ptx::Member& member,
     };
     latest = site.base.width == ptx::Width::wide ? find(registers.read<std::uint64_t>(site.base))
                                                  : find(registers.read<std::uint32_t>(site.base));
-    Pattern& pattern = *latest;
+    Ledger::Entry& pattern = *latest;
 
     std::byte* contents = nullptr;
     ptx::Row<std::int32_t> spread_offsets;
     if (space == Space::shared) {
-        if (!admit_shared(job.resident, pattern, address)) return false;
+        if (!admit_shared(job.resident.block, pattern, address)) return false;
         contents = job.resident.block.shared.data() + address;
     } else if (space == Space::local) {
         const std::uint32_t stride = member.warp->stack.stride();
-        if (!lies_within(pattern, address, stride) || (terms_.traces && is_counted)) return false;
+        if (!pattern.lies_within(address, stride) || (terms_.traces && is_counted)) return false;
         for (unsigned lane = 0; lane < warp_size; ++lane)
             spread_offsets[lane] = pattern.offsets[lane] + static_cast<std::int32_t>(lane * stride);
         contents = member.warp->stack.memory() + address;
@@ -288,7 +239,7 @@ std::optional<std::byte*> Accesses::admit_global(Job& job, const ptx::Member& me
     const Access access = pattern.purpose.access;
     const Region& region = region_at(address, job.instruction.rank, access == Access::store);
     const std::uint64_t offset = address - region.start;
-    if (!lies_within(pattern, offset, region.bytes)) return std::nullopt;
+    if (!pattern.lies_within(offset, region.bytes)) return std::nullopt;
     std::byte* place = region.contents + offset;
 
     const Reductions& reductions = job.resident.reductions;
@@ -361,7 +312,7 @@ bool Accesses::announce(const GlobalRequest& store) {
 void Accesses::note(Resident& resident, const ptx::Traffic& traffic) {
     const GlobalRequest& request = traffic.global;
     // A copy on its way makes words unwritten again.
-    if (resident.block.in_flight) resident.written_words = 0;
+    if (resident.block.in_flight) resident.block.written_words = 0;
     if (terms_.traces && request.lanes != 0) trace(resident.news.accesses, request);
     const bool streams = traffic.shared.lanes != 0 && traffic.shared.route == Route::stream;
     if (terms_.traces && streams) trace(resident.news.accesses, traffic);

@@ -74,14 +74,14 @@ private:
     };
 
     static void serve_all(Job& job);
-    bool serve_warp(Job& job, const Site& site, const ptx::Member& member, Pattern*& latest);
+    bool serve_warp(Job& job, const Site& site, const ptx::Member& member, Ledger::Entry*& latest);
     /// Where its first lane lies on the host, or null if no bytes move now. Nothing if it must be left
     /// undone.
     std::optional<std::byte*> admit_global(Job& job, const ptx::Member& member, const Pattern& pattern,
                                            std::uint64_t address);
     bool put_off(Job& job, const ptx::Member& member, const Pattern& pattern, std::uint64_t address) const;
     template <class Address>
-    void serve_alike(Job& job, const Site& site, Pattern& pattern, Region region);
+    void serve_alike(Job& job, const Site& site, Ledger::Entry& pattern, Region region);
     bool mark(const Region& region, const Pattern& pattern, std::uint64_t offset, unsigned warps = 1) const;
     Region& region_of(unsigned site, bool for_writing) {
         return regions_[site % regions_.size()][for_writing ? 1 : 0];

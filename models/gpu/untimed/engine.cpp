@@ -63,6 +63,7 @@ void UntimedGpu::Engine::run_waves() {
 }
 
 void UntimedGpu::Engine::finish() {
+    trace_last_batch();
     hands_.front().runner.ledger().report(counts_, *grid_);
     for (Hand& hand : hands_) hand.resident.reset();
     rests_.clear();
@@ -152,10 +153,16 @@ void UntimedGpu::Engine::wait_for_room(std::size_t most_waiting) {
 
 void UntimedGpu::Engine::tell(std::uint64_t index, untimed::News& news) {
     for (const ptx::Diagnostic& warning : news.warnings) grid_->launch.warn(warning);
+    trace_last_batch();
     if (options_->trace) options_->trace({index, news.warp_instructions, news.accesses});
     news.warp_instructions = 0;
     news.accesses.clear();
     news.warnings.clear();
+}
+
+void UntimedGpu::Engine::trace_last_batch() {
+    for (const auto& [index, news] : untraced_) options_->trace({index, news.warp_instructions, news.accesses});
+    untraced_.clear();
 }
 
 void UntimedGpu::Engine::look_up(std::uint64_t blocks_in_batch) {
@@ -186,12 +193,15 @@ std::uint64_t UntimedGpu::Engine::run_together(std::uint64_t first, std::uint64_
     Batch batch{first, end, first};
     workers_.for_each(threads, [&](unsigned hand, unsigned thread) {
         try {
+            if (thread == 0) trace_last_batch();
             take_part(hands_[hand], batch, thread == 0);
+            hands_[hand].runner.ledger().retire_all();
         } catch (...) {
             // One thread will come to it again, in order.
             batch.has_failed = true;
         }
     });
+    trace_last_batch();
     const bool stands = judge(batch);
     if (inspector != nullptr) inspector->join(stands);
     workers_.for_each(threads, [&](unsigned index, unsigned /*thread*/) {
@@ -280,7 +290,8 @@ void UntimedGpu::Engine::accept_batch() {
     }
     std::ranges::sort(rests, {}, &Rest::index);
     for (Rest* rest : rests) {
-        tell(rest->index, rest->news);
+        for (const ptx::Diagnostic& warning : rest->news.warnings) grid_->launch.warn(warning);
+        if (options_->trace) untraced_.emplace_back(rest->index, std::move(rest->news));
         rest->news = {};
         if (rest->resident || !rest->reductions.list.empty()) rests_.push_back(std::move(*rest));
     }

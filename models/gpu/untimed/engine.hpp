@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "models/core/workers.hpp"
@@ -74,6 +75,7 @@ private:
     void wait_for_room(std::size_t most_waiting);
     untimed::Halt run_on(Resident& resident);
     void tell(std::uint64_t index, untimed::News& news);
+    void trace_last_batch();
     void look_up(std::uint64_t blocks_in_batch);
     void count_finished(std::uint64_t blocks);
     untimed::Terms terms(bool is_ahead, untimed::Journal* journal = nullptr) const;
@@ -98,6 +100,8 @@ private:
     std::uint64_t look_up_at_ = 0;
     /// Of the wave, in order.
     std::vector<Rest> rests_;
+    /// The last batch's blocks, in order. The caller's thread traces them while the others begin the next.
+    std::vector<std::pair<std::uint64_t, untimed::News>> untraced_;
     /// Blocks that had their turn and wait for others.
     std::deque<std::unique_ptr<Resident>> waiting_;
 };

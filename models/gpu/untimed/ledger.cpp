@@ -13,13 +13,6 @@
 namespace slicebank::gpu::untimed {
 namespace {
 
-/// A move by whole rows changes no request's cost. Where those are no power of two, no move is tried.
-std::uint32_t bank_phase_mask_of(const BankLayout& layout) {
-    constexpr unsigned widest_access = 16;
-    return std::has_single_bit(layout.banks) ? std::max(layout.banks * layout.row_bytes(), widest_access) - 1
-                                             : ~0U;
-}
-
 /// Which of two equally bad requests a line keeps must not depend on the order in which they are counted.
 void keep_worst(SharedUse& use, const SharedRequest& request, unsigned excessive) {
     if (excessive < use.worst_excessive) return;
@@ -42,7 +35,7 @@ void keep_worst(SharedUse& use, const SharedRequest& request, unsigned excessive
 }
 
 /// The lower halves of its least request's addresses, which differ wherever the whole ones do.
-Lanes<std::uint32_t> addresses_of(const Pattern& pattern, std::uint32_t alignment) {
+Lanes<std::uint32_t> addresses_of(const Ledger::Entry& pattern, std::uint32_t alignment) {
     Lanes<std::uint32_t> addresses;
     for (unsigned lane = 0; lane < warp_size; ++lane)
         addresses[lane] = (static_cast<std::uint32_t>(pattern.least_address) +
@@ -64,15 +57,14 @@ void add_executed(Executed& executed, const ptx::Instruction& instruction, const
 
 Ledger::Ledger(const Config& config)
     : config_(config),
-      bank_phase_mask_(bank_phase_mask_of(config.banks)),
+      bank_phase_mask_(patterns::bank_phase_mask_of(config.banks)),
       bank_phase_bits_(static_cast<unsigned>(std::popcount(bank_phase_mask_))),
       patterns_(1U << pattern_bits) {}
 
 void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_reference_form) {
     if (traffic.global.lanes != 0) {
         Lanes<memory::Sectors> room;
-        unsigned touched = 0;
-        for (const memory::Sectors sectors : coalesce(traffic.global, room)) touched += sectors.count();
+        const unsigned touched = sectors_in(coalesce(traffic.global, room));
         count_global(source, touched, ideal_sectors(traffic.global, touched), 1);
     }
     if (traffic.constant.lanes != 0) {
@@ -95,16 +87,16 @@ void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_re
     count(*vectorised(find), address);
 }
 
-[[gnu::noinline]] void Ledger::list(Pattern& pattern) {
+[[gnu::noinline]] void Ledger::list(Entry& pattern) {
     pattern.is_listed = true;
     listed_.push_back(&pattern);
 }
 
-[[gnu::noinline]] void Ledger::add_rows(Pattern& pattern, std::uint64_t last) {
+[[gnu::noinline]] void Ledger::add_rows(Entry& pattern, std::uint64_t last) {
     pattern.uses_by_row.resize(last + 1);
 }
 
-void Ledger::log_rows(Pattern& pattern, const SharedRequest& least, std::uint64_t uses) {
+void Ledger::log_rows(Entry& pattern, const SharedRequest& least, std::uint64_t uses) {
     const Purpose& purpose = pattern.purpose;
     const std::uint64_t first = pattern.least_address >> bank_phase_bits_;
     std::uint64_t* const rows = &pattern.uses_by_row[first];
@@ -119,7 +111,7 @@ void Ledger::log_rows(Pattern& pattern, const SharedRequest& least, std::uint64_
     }
 }
 
-[[gnu::noinline]] void Ledger::retire(Pattern& pattern) {
+[[gnu::noinline]] void Ledger::retire(Entry& pattern) {
     const Purpose& purpose = pattern.purpose;
     const std::uint64_t times = std::exchange(pattern.uses, 0);
     if (purpose.space == ptx::Space::shared) {
@@ -175,10 +167,14 @@ void Ledger::count_passes(const SharedRequest& request, SharedUse& use, std::uin
     keep_worst(use, request, cost.excessive());
 }
 
-void Ledger::report(UntimedCounts& counts, Grid& grid) {
-    for (Pattern* pattern : listed_) {
+void Ledger::retire_all() {
+    for (Entry* pattern : listed_) {
         if (pattern->uses != 0) retire(*pattern);
     }
+}
+
+void Ledger::report(UntimedCounts& counts, Grid& grid) {
+    retire_all();
     for (const std::uint32_t line : lines_used_) {
         const SharedUse& own = uses_[line];
         SharedUse& all = grid.shared_use[line];
@@ -200,7 +196,7 @@ void Ledger::report(UntimedCounts& counts, Grid& grid) {
 }
 
 void Ledger::discard() {
-    for (Pattern* pattern : listed_) {
+    for (Entry* pattern : listed_) {
         if (std::exchange(pattern->uses, 0) != 0) pattern->uses_by_row.clear();
         pattern->is_listed = false;
     }

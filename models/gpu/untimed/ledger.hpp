@@ -4,15 +4,27 @@
 #include <vector>
 
 #include "models/gpu/grid.hpp"
-#include "models/gpu/untimed/patterns.hpp"
+#include "models/gpu/patterns/pattern.hpp"
 #include "models/gpu/untimed/untimed_gpu.hpp"
 
 namespace slicebank::gpu::untimed {
+
+using patterns::Pattern;
+using patterns::Purpose;
 
 /// What one thread has counted since it last reported. A pattern of addresses goes through the banks or the
 /// coalescer once, when it leaves the ledger, and counts as often as it was used.
 class Ledger {
 public:
+    struct Entry : Pattern {
+        bool is_listed = false;
+        /// Its requests that are not yet counted, and the least of their first addresses.
+        std::uint64_t uses = 0;
+        std::uint64_t least_address = 0;
+        /// In shared memory: those requests, by how many whole phases lie below their first address.
+        std::vector<std::uint64_t> uses_by_row;
+    };
+
     explicit Ledger(const Config& config);
 
     /// Before it counts for a kernel.
@@ -33,33 +45,15 @@ public:
     /// The pattern of a request whose first lane is at `address`, and whose others lie from there as in
     /// `addresses`. It is good until the next call. `likely` is null, or an earlier one.
     template <class Address>
-    Pattern& pattern_of(const Lanes<Address>& addresses, LaneMask lanes, std::uint64_t address,
-                        const Purpose& purpose, Pattern* likely = nullptr) {
-        const Address first = addresses[lowest_lane(lanes)];
-        const auto phase = static_cast<std::uint32_t>(address) & phase_mask(purpose.space);
-        const std::uint64_t code = purpose.code();
-        // An irregular pattern has lost the upper bits of its offsets, so regular addresses could seem to
-        // fit.
-        const auto fits = [&](const Pattern& pattern) {
-            return pattern.is_regular && pattern.phase == phase && pattern.lanes == lanes &&
-                   pattern.code == code && pattern.fits(addresses, first);
-        };
-        if (likely != nullptr && fits(*likely)) return *likely;
-
-        const unsigned last = warp_size - 1 - static_cast<unsigned>(std::countl_zero(lanes));
-        const unsigned second = lowest_lane((lanes & (lanes - 1)) | 1U << last);
-        const std::uint64_t spread =
-            std::uint64_t{addresses[second] - first} << 32U ^ (addresses[last] - first);
-        const std::uint64_t hash = code * 0x9e37'79b9'7f4a'7c15 + spread * 0xd6e8'feb8'6659'fd93 +
-                                   (std::uint64_t{phase} << 32U | lanes) * 0xc2b2'ae3d'27d4'eb4f;
-        Pattern& pattern = patterns_[hash >> (64 - pattern_bits)];
-        if (fits(pattern)) return pattern;
+    Entry& pattern_of(const Lanes<Address>& addresses, LaneMask lanes, std::uint64_t address,
+                      const Purpose& purpose, Entry* likely = nullptr) {
+        const patterns::Sought<Address> request{
+            addresses, lanes, static_cast<std::uint32_t>(address) & phase_mask(purpose.space), purpose};
+        if (likely != nullptr && likely->is_of(request)) return *likely;
+        Entry& pattern = patterns_[request.hash() >> (64 - pattern_bits)];
+        if (pattern.is_of(request)) return pattern;
         if (pattern.uses != 0) retire(pattern);
-        pattern.purpose = purpose;
-        pattern.lanes = lanes;
-        pattern.code = code;
-        pattern.phase = phase;
-        pattern.learn(addresses, first);
+        pattern.learn(request);
         return pattern;
     }
 
@@ -70,7 +64,7 @@ public:
     }
 
     /// A request of a regular pattern.
-    void count(Pattern& pattern, std::uint64_t address) {
+    void count(Entry& pattern, std::uint64_t address) {
         pattern.least_address = pattern.uses++ == 0 ? address : std::min(pattern.least_address, address);
         if (!pattern.is_listed) list(pattern);
         if (pattern.purpose.space != ptx::Space::shared) return;
@@ -82,6 +76,9 @@ public:
 
     std::uint64_t warp_instructions() const { return warp_instructions_; }
 
+    /// The part of `report` that touches nothing outside it.
+    void retire_all();
+
     /// Both leave it empty.
     void report(UntimedCounts& counts, Grid& grid);
     void discard();
@@ -89,11 +86,11 @@ public:
 private:
     static constexpr unsigned pattern_bits = 10;
 
-    void list(Pattern& pattern);
-    static void add_rows(Pattern& pattern, std::uint64_t last);
-    void retire(Pattern& pattern);
+    void list(Entry& pattern);
+    static void add_rows(Entry& pattern, std::uint64_t last);
+    void retire(Entry& pattern);
     /// Logs that many uses, of which `least` has the least address.
-    void log_rows(Pattern& pattern, const SharedRequest& least, std::uint64_t uses);
+    void log_rows(Entry& pattern, const SharedRequest& least, std::uint64_t uses);
     void count_global(std::uint32_t source, unsigned sectors, unsigned ideal, std::uint64_t times);
     void count_shared(const SharedRequest& request, ptx::AtomicForm form, std::uint32_t source,
                       std::uint64_t times);
@@ -106,9 +103,9 @@ private:
     std::uint64_t warp_instructions_ = 0;
     Breakdown breakdown_;
     RequestLog requests_;
-    std::vector<Pattern> patterns_;
+    std::vector<Entry> patterns_;
     /// Those that may have uses.
-    std::vector<Pattern*> listed_;
+    std::vector<Entry*> listed_;
     /// By source line, and the lines that have any.
     std::vector<SharedUse> uses_;
     std::vector<std::uint32_t> lines_used_;

@@ -29,7 +29,7 @@ void Resident::start(std::uint64_t number, std::uint64_t room) {
     block.placement.slot = static_cast<unsigned>(number % room);
     block.placement.multiprocessor = block.placement.slot % block.placement.multiprocessors;
     block.start(number);
-    issued = resting = written_words = 0;
+    issued = resting = 0;
     patience = {};
     has_read_clock = false;
 }

@@ -71,8 +71,6 @@ public:
     std::uint64_t resting = 0;
     /// For what it awaits from other blocks.
     ptx::Patience patience;
-    /// All words of shared memory below this one are known to be written.
-    std::size_t written_words = 0;
     bool has_read_clock = false;
     Reductions reductions;
     News news;

@@ -61,13 +61,17 @@ void load_argument(Execution& execution) {
         execution.fail(Diagnostic::Kind::address, execution.first_lane(),
                        "reads past the kernel's arguments");
     const Type type = instruction.how.type;
-    std::array<std::uint64_t, 8> values{};
-    for (std::size_t i = 0; i + 1 < instruction.operand_count; ++i)
-        std::memcpy(&values.at(i), &arguments[instruction.reference.offset + i * type.bytes()], type.bytes());
-    execution.for_each_warp([&](Warp& warp, LaneMask lanes) {
-        for (unsigned i = 1; i < instruction.operand_count; ++i)
-            warp.registers.fill(instruction.operands[i], type.extend(values[i - 1]), lanes);
-    });
+    const std::span<const Member> followers = execution.followers;
+    for (std::size_t i = 1; i < instruction.operand_count; ++i) {
+        const std::byte* const place = &arguments[instruction.reference.offset + (i - 1) * type.bytes()];
+        const std::uint64_t value = type.extend(type.bytes() == 8   ? element_at<std::uint64_t>(place)
+                                                : type.bytes() == 4 ? element_at<std::uint32_t>(place)
+                                                : type.bytes() == 2 ? element_at<std::uint16_t>(place)
+                                                                    : element_at<std::uint8_t>(place));
+        const Operand target = instruction.operands[i];
+        execution.followers = followers;
+        execution.for_each_warp([&](Warp& warp, LaneMask lanes) { warp.registers.fill(target, value, lanes); });
+    }
 }
 
 template <class Element>

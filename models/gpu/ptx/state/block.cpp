@@ -45,6 +45,7 @@ void Block::start(std::uint64_t index) {
     if (placement.shared_path != nullptr) placement.shared_path->clear(*this);
     std::fill(unwritten.begin(), unwritten.end(), 1);
     if (!unwritten.empty()) std::fill_n(unwritten.begin(), launch.kernel->reserved_bytes / 4, 0);
+    written_words = 0;
     // A function may read what its callers never wrote.
     if (launch.kernel->routines.size() > 1) registers_.clear();
     barriers = {};
@@ -145,7 +146,7 @@ void Block::fail_deadlocked() const {
     const Barrier& barrier = barriers[warp.barrier];
     const Paths::Path& path = warp.paths.parked().front();
     throw Fault(warp.diagnostic(
-        Diagnostic::Kind::deadlock, path.at[-1], static_cast<unsigned>(std::countr_zero(path.lanes)),
+        Diagnostic::Kind::deadlock, path.at[-1], lowest_lane(path.lanes),
         fmt::format(
             "waits at barrier {}, which cannot complete: {} of its {} warps have come, and no other can",
             warp.barrier, barrier.arrived, barrier.expected != 0 ? barrier.expected : alive_)));

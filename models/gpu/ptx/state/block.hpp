@@ -69,6 +69,8 @@ public:
     /// For each word of `shared`: 0 once it is written, 1 before, and `awaits_copy` while a copy is on its
     /// way there. Empty if the launch takes no warnings.
     std::vector<std::uint8_t> unwritten;
+    /// All words below this one are known to be written, unless there is asynchronous work.
+    std::size_t written_words = 0;
     std::array<Barrier, barrier_count> barriers;
     /// For each warp, the places of its lanes in the block: x, y and z.
     std::vector<std::array<Row<std::uint32_t>, 3>> threads;

@@ -29,13 +29,39 @@ void PendingWrites::divert(const Execution& execution, LaneMask lanes, Row<std::
         if (!writes_.empty()) forward(reference.bytes, lanes, pointers);
         return;
     }
-    if (data_.size() < data_end_ + warp_size * most_bytes)
-        data_.resize(2 * data_.size() + warp_size * most_bytes);
+    make_room();
     if (reference.access == Access::store) {
         note_stores(reference.bytes, lanes, pointers);
     } else {
         note_atomics(execution, lanes, pointers);
     }
+}
+
+std::byte* PendingWrites::divert(std::byte* place, unsigned bytes) {
+    make_room();
+    std::byte* const room = &data_[data_end_];
+    add({host_place(place), bytes, data_end_, nullptr});
+    return room;
+}
+
+bool PendingWrites::may_reach(const std::byte* place, std::size_t bytes) {
+    const std::uintptr_t first = host_place(place);
+    if (first >= highest_ || first + bytes <= lowest_) return false;
+    if (bytes > warp_size * most_bytes) return true;
+    link_writes();
+    for (std::uintptr_t line = first / hashed_bytes; line <= (first + bytes - 1) / hashed_bytes; ++line) {
+        if (buckets_[line % bucket_count] != 0) return true;
+    }
+    return false;
+}
+
+// The host provides pages only as they are used, so it is cheaper to reserve much than to grow.
+void PendingWrites::make_room() {
+    constexpr std::size_t usual_bytes = std::size_t{144} * 1024;
+    if (data_.size() >= data_end_ + warp_size * most_bytes) return;
+    data_.reserve(usual_bytes);
+    writes_.reserve(usual_bytes / sizeof(Write));
+    data_.resize(data_end_ + 2 * most_bytes * warp_size);
 }
 
 void PendingWrites::note_stores(unsigned bytes, LaneMask lanes, Row<std::uintptr_t>& pointers) {

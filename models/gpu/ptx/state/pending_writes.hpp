@@ -17,6 +17,12 @@ public:
     /// gets others.
     void divert(const Execution& execution, LaneMask lanes, Row<std::uintptr_t>& pointers);
 
+    /// For a store of a warp's consecutive bytes. Returns where it is to put them instead.
+    std::byte* divert(std::byte* place, unsigned bytes);
+
+    /// If not, none of them goes to those bytes, of which there is at least one.
+    bool may_reach(const std::byte* place, std::size_t bytes);
+
     /// What they take of the host's memory.
     std::size_t bytes() const { return writes_.size() * sizeof(Write) + data_end_; }
 
@@ -42,6 +48,7 @@ private:
     static constexpr std::size_t most_bytes = 16;
     static constexpr std::size_t bucket_count = 1024;
 
+    void make_room();
     void note_stores(unsigned bytes, LaneMask lanes, Row<std::uintptr_t>& pointers);
     void note_atomics(const Execution& execution, LaneMask lanes, Row<std::uintptr_t>& pointers);
     void forward(unsigned bytes, LaneMask lanes, Row<std::uintptr_t>& pointers);

@@ -67,7 +67,7 @@ bool Warp::choose_path() {
         const LaneMask missing = path.members & paths.alive() & ~path.lanes;
         throw Fault(diagnostic(
             Diagnostic::Kind::deadlock, path.wait == Paths::Wait::partners ? *path.at : path.at[-1],
-            static_cast<unsigned>(std::countr_zero(path.lanes)),
+            lowest_lane(path.lanes),
             fmt::format("waits for the lanes {:#010x} of its mask, which wait elsewhere", missing)));
     }
     state_ = paths.alive() == 0 ? State::exited : State::at_barrier;

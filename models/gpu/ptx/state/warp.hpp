@@ -86,7 +86,7 @@ struct Execution {
     }
 
     const Operand& operand(std::size_t i) const { return instruction.operands[i]; }
-    unsigned first_lane() const { return static_cast<unsigned>(std::countr_zero(lanes)); }
+    unsigned first_lane() const { return lowest_lane(lanes); }
     [[noreturn]] void fail(Diagnostic::Kind kind, unsigned lane, std::string description) const;
 };
 

@@ -14,7 +14,8 @@ unsigned passes_of(unsigned bytes, unsigned apart, unsigned tag_banks = 4, LaneM
     GlobalRequest request{.lanes = lanes, .bytes = bytes};
     for (unsigned lane = 0; lane < warp_size; ++lane) request.addresses[lane] = (1U << 20U) + lane * apart;
     Lanes<memory::Sectors> room;
-    return l1_passes(request, coalesce(request, room), tag_banks);
+    const std::span<const memory::Sectors> lines = coalesce(request, room);
+    return l1_passes(l1_data_passes(request, lines.size(), tag_banks), lines, tag_banks);
 }
 
 TEST(L1, TakesAsManyPassesAsItsFullestDataBank) {

@@ -1,20 +1,22 @@
-#include "models/gpu/sm/record.hpp"
+#include "models/gpu/ahead/record.hpp"
 
+#include <algorithm>
 #include <array>
-#include <utility>
 
 #include "models/core/instruction_set.hpp"
 
 namespace slicebank::gpu {
 namespace {
 
-struct alignas(8) TrafficHead {
+/// It stands in place of the address of a KnownRequest that has no access.
+struct TrafficHead {
     bool shared;
     bool global;
     bool constant;
     bool local;
     bool coherent;
     ptx::AtomicForm atomic_form;
+    std::uint16_t unused = 0;
 };
 
 struct RequestHead {
@@ -54,31 +56,53 @@ struct Lattice {
     std::array<std::int32_t, bits> strides;
 };
 
-}  // namespace
-
-void Record::compact() {
-    if (read_ == 0) return;
-    std::memmove(bytes_.data(), bytes_.data() + read_, size());
-    written_ -= std::exchange(read_, 0);
-}
-
-[[gnu::noinline]] void Record::grow() {
-    bytes_.resize(std::max<std::size_t>(2 * bytes_.size(), 512));
-}
-
 template <class Address>
-void Record::put_request(const WarpRequest<Address>& request) {
+bool is_lattice(const WarpRequest<Address>& request) {
+    // What idle lanes hold must not decide how far a warp runs ahead.
+    if (request.lanes != all_lanes) return false;
     const auto lattice = Lattice<Address>::through(request.addresses);
     Address mismatches = 0;
 #pragma GCC unroll 16
     for (unsigned lane = 0; lane < warp_size; ++lane) mismatches |= lattice[lane] ^ request.addresses[lane];
-    // What idle lanes hold must not decide how far a warp runs ahead.
-    const bool is_lattice = request.lanes == all_lanes && mismatches == 0;
+    return mismatches == 0;
+}
+
+template <class Address>
+std::uint32_t weight_of(const WarpRequest<Address>& request, bool lattice) {
+    return static_cast<std::uint32_t>(sizeof(KnownRequest) +
+                                      (lattice ? 0 : lane_count(request.lanes) * sizeof(Address)));
+}
+
+}  // namespace
+
+template <class Address>
+std::uint32_t Record::weight_if_known(const WarpRequest<Address>& request) {
+    return weight_of(request, is_lattice(request));
+}
+
+template std::uint32_t Record::weight_if_known(const SharedRequest& request);
+template std::uint32_t Record::weight_if_known(const GlobalRequest& request);
+
+[[gnu::noinline]] void Record::reserve(std::size_t bytes) {
+    constexpr std::size_t least = 128;
+    if (bytes <= bytes_.size()) return;
+    bytes_.reserve(std::max(bytes, least));
+    bytes_.resize(bytes_.capacity());
+}
+
+template <class Address>
+std::uint32_t Record::put_request(const WarpRequest<Address>& request) {
+    const bool lattice = is_lattice(request);
     put(RequestHead{request.lanes, request.access, static_cast<std::uint8_t>(request.bytes), request.route,
-                    is_lattice});
-    if (is_lattice) return put(lattice);
-    if (request.lanes == all_lanes) return put(request.addresses);
-    for_each_lane(request.lanes, [&](unsigned lane) { put(request.addresses[lane]); });
+                    lattice});
+    if (lattice) {
+        put(Lattice<Address>::through(request.addresses));
+    } else if (request.lanes == all_lanes) {
+        put(request.addresses);
+    } else {
+        for_each_lane(request.lanes, [&](unsigned lane) { put(request.addresses[lane]); });
+    }
+    return weight_of(request, lattice);
 }
 
 template <class Address>
@@ -99,21 +123,25 @@ void Record::take_request(WarpRequest<Address>& request) {
     }
 }
 
-[[gnu::noinline]] void Record::add(const ptx::Traffic& traffic) {
+[[gnu::noinline]] void Record::add(const ptx::Traffic& traffic, bool could_be_known) {
     vectorised([&](auto /*bytes*/) {
         const TrafficHead head{
             traffic.shared.lanes != 0, traffic.global.lanes != 0, traffic.constant.lanes != 0, traffic.local,
             traffic.coherent,          traffic.atomic_form};
-        put(head);
-        if (head.shared) put_request(traffic.shared);
-        if (head.global) put_request(traffic.global);
+        const std::uint32_t start = written_;
+        put(KnownRequest{nullptr, std::bit_cast<std::uint64_t>(head)});
+        std::uint32_t if_known = 0;
+        if (head.shared) if_known = put_request(traffic.shared);
+        if (head.global) if_known = put_request(traffic.global);
         if (head.constant) put_request(traffic.constant);
+        const bool is_plain = head.shared != head.global && !head.constant && !(head.global && head.local);
+        weight_ += could_be_known && is_plain ? if_known : written_ - start;
     });
 }
 
-[[gnu::noinline]] void Record::take_traffic(ptx::Traffic& traffic) {
+[[gnu::noinline]] void Record::take_traffic(std::uint64_t packed_head, ptx::Traffic& traffic) {
     vectorised([&](auto /*bytes*/) {
-        const auto head = take<TrafficHead>();
+        const auto head = std::bit_cast<TrafficHead>(packed_head);
         traffic.clear();
         traffic.local = head.local;
         traffic.coherent = head.coherent;

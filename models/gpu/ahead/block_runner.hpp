@@ -5,10 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "models/gpu/ahead/record.hpp"
+#include "models/gpu/ahead/shortcut.hpp"
 #include "models/gpu/ptx/state/block.hpp"
 #include "models/gpu/ptx/state/pending_writes.hpp"
 #include "models/gpu/sm/ordering.hpp"
-#include "models/gpu/sm/record.hpp"
 
 namespace slicebank::gpu {
 
@@ -31,10 +32,12 @@ public:
     BlockRunner(const ptx::Launch& launch, const Ordering& ordering, ptx::GlobalMemory& contents);
 
     /// Begins the grid's block of that index, and runs ahead. Each of its warps has one of the `records`.
-    void start(std::uint64_t index, ptx::Placement placement, std::span<Record> records, Effects& effects);
+    /// The `catalogue` is that of the calling thread.
+    void start(std::uint64_t index, ptx::Placement placement, std::span<Record> records, Effects& effects,
+               Catalogue& catalogue);
 
     /// For a running warp whose record is empty. If it stays so, the warp's next instruction is for `step`.
-    void run_ahead(unsigned warp);
+    void run_ahead(unsigned warp, Catalogue& catalogue);
 
     const ptx::Instruction& next(unsigned warp) const;
     Due next_due(unsigned warp) const;
@@ -53,8 +56,13 @@ private:
         std::exception_ptr fault;
     };
 
+    class Burst;
+
     Halt run(ptx::Warp& warp, Record& record);
     void run_all();
+    void compute(ptx::Warp& warp, Burst& burst);
+    /// Takes the warp past a plain load or store.
+    ptx::Step transfer(ptx::Warp& warp, KnownRequest& request);
     bool can_run(const ptx::Warp& warp) const;
 
     /// With a `warn` that goes through the effects.
@@ -64,6 +72,8 @@ private:
     std::span<ptx::Warp> warps_;
     std::span<Record> records_;
     Effects* effects_ = nullptr;
+    Catalogue* catalogue_ = nullptr;
+    void (*take_shortcut_)(Shortcut&) = vectorised_shortcut();
     /// By warp. Empty if none has failed.
     std::vector<Failure> failures_;
     ptx::Traffic traffic_;

@@ -4,13 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <limits>
-#include <type_traits>
-#include <vector>
 
+#include "models/gpu/banks/rules.hpp"
 #include "models/gpu/ptx/state/registers.hpp"
 
-namespace slicebank::gpu::untimed {
+namespace slicebank::gpu::patterns {
 
 /// All but its lanes and addresses that decides how a request is counted.
 struct Purpose {
@@ -29,6 +27,39 @@ struct Purpose {
         const auto at = [](auto field, unsigned shift) { return static_cast<std::uint64_t>(field) << shift; };
         return at(source, 32) | at(space, 28) | at(access, 24) | at(route, 20) | at(atomic_form, 16) |
                at(bytes, 8) | machine_bytes;
+    }
+};
+
+/// The bits of a shared address that tell where it lies in a row of the banks. A move by whole rows changes
+/// no request's cost. Where those are no power of two, no move is tried.
+inline std::uint32_t bank_phase_mask_of(const BankLayout& layout) {
+    constexpr unsigned widest_access = 16;
+    return std::has_single_bit(layout.banks) ? std::max(layout.banks * layout.row_bytes(), widest_access) - 1
+                                             : ~0U;
+}
+
+inline std::uint64_t moved(std::uint64_t address, std::int32_t by) {
+    return address + static_cast<std::uint64_t>(by);
+}
+
+/// A request whose pattern is looked for. Only the differences of its `addresses` count.
+template <class Address>
+struct Sought {
+    const Lanes<Address>& addresses;
+    LaneMask lanes;
+    std::uint32_t phase;
+    const Purpose& purpose;
+    std::uint64_t code = purpose.code();
+    Address first = addresses[lowest_lane(lanes)];
+
+    /// Its upper bits are the best. It looks at three of the lanes.
+    std::uint64_t hash() const {
+        const unsigned last = warp_size - 1 - static_cast<unsigned>(std::countl_zero(lanes));
+        const unsigned second = lowest_lane((lanes & (lanes - 1)) | 1U << last);
+        const std::uint64_t spread =
+            std::uint64_t{addresses[second] - first} << 32U ^ (addresses[last] - first);
+        return code * 0x9e37'79b9'7f4a'7c15 + spread * 0xd6e8'feb8'6659'fd93 +
+               (std::uint64_t{phase} << 32U | lanes) * 0xc2b2'ae3d'27d4'eb4f;
     }
 };
 
@@ -53,12 +84,6 @@ struct Pattern {
     bool is_dense = false;
     /// Its lanes lie at multiples of their size from each other, and near enough for `offsets`.
     bool is_regular = false;
-    bool is_listed = false;
-    /// Its requests that are not yet counted, and the least of their first addresses.
-    std::uint64_t uses = 0;
-    std::uint64_t least_address = 0;
-    /// In shared memory: those requests, by how many whole phases lie below their first address.
-    std::vector<std::uint64_t> uses_by_row;
 
     template <class Address>
     bool fits(const Lanes<Address>& addresses, Address first) const {
@@ -71,16 +96,33 @@ struct Pattern {
         return differences == 0;
     }
 
-    /// Takes on the addresses of its `lanes`.
+    /// An irregular pattern has lost the upper bits of its offsets, so it is no request's.
     template <class Address>
-    void learn(const Lanes<Address>& addresses, Address first) {
+    bool is_of(const Sought<Address>& request) const {
+        return is_regular && phase == request.phase && lanes == request.lanes && code == request.code &&
+               fits(request.addresses, request.first);
+    }
+
+    /// Whether it lies within that many bytes, aligned, if its first lane is at `offset`.
+    bool lies_within(std::uint64_t offset, std::uint64_t bytes) const {
+        return is_regular && (offset & (purpose.bytes - 1U)) == 0 && offset < bytes &&
+               static_cast<std::int64_t>(offset) + lowest >= 0 && moved(offset, end) <= bytes;
+    }
+
+    template <class Address>
+    void learn(const Sought<Address>& request) {
+        purpose = request.purpose;
+        lanes = request.lanes;
+        code = request.code;
+        phase = request.phase;
         constexpr Address reach = 1U << 30U;
         const Address forbidden = -(2 * reach) | (purpose.bytes - 1U);
         Address irregular = 0;
         ptx::Row<std::int32_t> found;
 #pragma GCC unroll 16
         for (unsigned lane = 0; lane < warp_size; ++lane) {
-            const Address offset = (addresses[lane] - first) & ptx::spread<Address>(lanes, lane);
+            const Address offset =
+                (request.addresses[lane] - request.first) & ptx::spread<Address>(lanes, lane);
             irregular |= (offset + reach) & forbidden;
             found[lane] = static_cast<std::int32_t>(offset);
         }
@@ -134,4 +176,4 @@ private:
     }
 };
 
-}  // namespace slicebank::gpu::untimed
+}  // namespace slicebank::gpu::patterns
