@@ -129,13 +129,15 @@ inline std::size_t Cache::set_of(std::uint64_t number) const {
     const Tag sought = (number + 1) << number_shift;
     unsigned found = 1;
 #pragma GCC unroll 8
-    for (std::size_t i = ways; i-- > 0;) found += found + ((tags[i] ^ sought) < Tag{1} << number_shift ? 1U : 0U);
+    for (std::size_t i = ways; i-- > 0;)
+        found += found + ((tags[i] ^ sought) < Tag{1} << number_shift ? 1U : 0U);
     auto place = static_cast<std::size_t>(std::countr_zero(found));
 
     bool goes_first = shape_.replacement == Replacement::lru;
     Sectors evicted{};
     if (place == ways) {
-        if (tags.front() >> number_shift == 0) used_[index / mask_bits] |= std::uint64_t{1} << index % mask_bits;
+        if (tags.front() >> number_shift == 0)
+            used_[index / mask_bits] |= std::uint64_t{1} << index % mask_bits;
         goes_first = shape_.replacement != Replacement::random || tags.back() >> number_shift == 0;
         place = ways - 1 - (goes_first ? 0 : random_() % ways);
         Tag& tag = tags[place];

@@ -24,19 +24,22 @@ public:
     /// That of an instruction's request to `space`, whose first lane is at `address`, and whose others lie
     /// from there as in `addresses`. Null if it is irregular, or there is no room.
     template <class Address>
-    const KnownAccess* find(const ptx::Instruction& instruction, ptx::Space space, const Lanes<Address>& addresses,
-                            LaneMask lanes, std::uint64_t address) {
+    const KnownAccess* find(const ptx::Instruction& instruction, ptx::Space space,
+                            const Lanes<Address>& addresses, LaneMask lanes, std::uint64_t address) {
         const std::uint32_t phase = static_cast<std::uint32_t>(address) & phase_mask(space);
         const std::uint32_t site = instruction.number << 3U | static_cast<std::uint32_t>(space);
-        const std::uint64_t hash = (std::uint64_t{site * 0x9e37'79b9U + phase} << 32U | lanes) * 0xd6e8'feb8'6659'fd93;
+        const std::uint64_t hash =
+            (std::uint64_t{site * 0x9e37'79b9U + phase} << 32U | lanes) * 0xd6e8'feb8'6659'fd93;
         Slot& latest = latest_[hash >> (64 - latest_bits)];
         if (latest.mark == site && latest.access != nullptr) {
             const patterns::Pattern& pattern = latest.access->pattern;
-            if (pattern.phase == phase && pattern.lanes == lanes && pattern.fits(addresses, addresses[lowest_lane(lanes)]))
+            if (pattern.phase == phase && pattern.lanes == lanes &&
+                pattern.fits(addresses, addresses[lowest_lane(lanes)]))
                 return latest.access;
         }
         const patterns::Purpose purpose = purpose_of(instruction, space);
-        const KnownAccess* const found = look_up(patterns::Sought<Address>{addresses, lanes, phase, purpose}, address);
+        const KnownAccess* const found =
+            look_up(patterns::Sought<Address>{addresses, lanes, phase, purpose}, address);
         if (found != nullptr) latest = {found, site};
         return found;
     }
@@ -63,7 +66,12 @@ private:
 
     static patterns::Purpose purpose_of(const ptx::Instruction& instruction, ptx::Space space) {
         const ptx::Reference& reference = instruction.reference;
-        return {instruction.source, space, reference.access, Route::lanes, ptx::AtomicForm::native, reference.bytes,
+        return {instruction.source,
+                space,
+                reference.access,
+                Route::lanes,
+                ptx::AtomicForm::native,
+                reference.bytes,
                 std::max(reference.bytes, reference.fused_bytes)};
     }
 

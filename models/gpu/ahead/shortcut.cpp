@@ -50,7 +50,9 @@ Space find_request(Shortcut& shortcut) {
     const bool is_timed = instruction.unit == ptx::Unit::memory;
     if (space != Space::shared && space != Space::global && (space != Space::constant || is_timed))
         return space;
-    shortcut.request = {shortcut.catalogue.find(instruction, is_timed ? space : Space::generic, bases, shortcut.lanes, address), address};
+    shortcut.request = {shortcut.catalogue.find(instruction, is_timed ? space : Space::generic, bases,
+                                                shortcut.lanes, address),
+                        address};
     return space;
 }
 

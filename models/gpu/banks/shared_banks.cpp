@@ -93,12 +93,14 @@ const SharedRequest& SharedBanks::start(const Counted& counted, std::uint32_t mo
     vectorised([&counted, &started, &counters, moved_by, banks = layout_.banks](auto /*bytes*/) {
         Lanes<std::uint32_t> addresses;
 #pragma GCC unroll 16  // only once it is vectorised
-        for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = counted.request.addresses[lane] + moved_by;
+        for (unsigned lane = 0; lane < warp_size; ++lane)
+            addresses[lane] = counted.request.addresses[lane] + moved_by;
 #pragma GCC unroll 16
         for (unsigned lane = 0; lane < warp_size; ++lane) started.request.addresses[lane] = addresses[lane];
         for (std::size_t first = 0; first < banks; first += 32) {
 #pragma GCC ivdep
-            for (std::size_t i = 0; i < 32; ++i) counters.accesses.by_bank[first + i] += counted.by_bank[first + i];
+            for (std::size_t i = 0; i < 32; ++i)
+                counters.accesses.by_bank[first + i] += counted.by_bank[first + i];
         }
     });
     started.request.lanes = counted.request.lanes;

@@ -106,15 +106,17 @@ inline void store(const ptx::Registers& registers, const ptx::Operand& source, p
 
 /// Of an ld or st, as most do.
 inline bool moves_one_word(const ptx::Instruction& instruction) {
-    return instruction.operand_count == 2 && instruction.reference.bytes == 4 && instruction.operands[1].width == ptx::Width::word;
+    return instruction.operand_count == 2 && instruction.reference.bytes == 4 &&
+           instruction.operands[1].width == ptx::Width::word;
 }
 
 /// All values of an ld or st.
 inline void transfer(ptx::Registers& registers, const ptx::Instruction& instruction, Places places) {
     if (moves_one_word(instruction)) {
         const ptx::Operand& value = instruction.operands[1];
-        return instruction.reference.access == Access::load ? gather<std::uint32_t>(registers.row<std::uint32_t>(value), places)
-                                                            : scatter<std::uint32_t>(registers.read<std::uint32_t>(value), places);
+        return instruction.reference.access == Access::load
+                   ? gather<std::uint32_t>(registers.row<std::uint32_t>(value), places)
+                   : scatter<std::uint32_t>(registers.read<std::uint32_t>(value), places);
     }
     const ptx::Type type = instruction.how.type;
     const unsigned count = instruction.operand_count;

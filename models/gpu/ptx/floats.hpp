@@ -23,6 +23,11 @@ double round_to_integer(double value, Rounding rounding);
 /// A subnormal becomes a zero of its sign.
 std::uint64_t flushed(std::uint64_t bits, Type type);
 
+/// Without a branch, into which the compiler would move floating arithmetic, and then not vectorise it.
+constexpr std::uint32_t either(bool condition, std::uint32_t if_true, std::uint32_t if_false) {
+    return if_false ^ ((if_true ^ if_false) & -static_cast<std::uint32_t>(condition));
+}
+
 /// Clamped to 0 to 1; NaN gives 0.
 template <class Real>
 Real saturated(Real value) {

@@ -59,7 +59,9 @@ Multiprocessor::Multiprocessor(const Config& config, unsigned number, ptx::Globa
 std::uint64_t Multiprocessor::next_issue() const {
     static_assert(max_schedulers == 8);
     const auto of_four = [&](std::size_t first) {
-        const auto of = [&](std::size_t i) { return schedulers_[first + i].wake() * max_schedulers + first + i; };
+        const auto of = [&](std::size_t i) {
+            return schedulers_[first + i].wake() * max_schedulers + first + i;
+        };
         return sooner(sooner(of(0), of(1)), sooner(of(2), of(3)));
     };
     return config_.schedulers > 4 ? sooner(of_four(0), of_four(4)) : of_four(0);
@@ -68,7 +70,8 @@ std::uint64_t Multiprocessor::next_issue() const {
 bool Multiprocessor::has_work_before(std::uint64_t cycle) const {
     if (blocks_running_ == 0) return false;
     if (!starting_.empty() && starting_.front()->started_at < cycle) return true;
-    return is_set_up_ && (load_store_.port().has_promises() || sooner(next_issue() / max_schedulers, queue_wake_) < cycle);
+    return is_set_up_ &&
+           (load_store_.port().has_promises() || sooner(next_issue() / max_schedulers, queue_wake_) < cycle);
 }
 
 /// Clocks all cycles before `end` or the horizon, passing over those in which nothing can happen. In a cycle,
@@ -78,7 +81,8 @@ bool Multiprocessor::has_work_before(std::uint64_t cycle) const {
         const std::uint64_t next = next_issue();
         const std::uint64_t cycle = next / max_schedulers;
         if (sooner(cycle, queue_wake_) >= sooner(end, horizon_)) return;
-        queue_wake_ < cycle ? access_memory(queue_wake_) : issue(static_cast<unsigned>(next % max_schedulers), cycle);
+        queue_wake_ < cycle ? access_memory(queue_wake_)
+                            : issue(static_cast<unsigned>(next % max_schedulers), cycle);
     }
 }
 
@@ -202,7 +206,8 @@ void Multiprocessor::multiply(ResidentWarp& warp, std::uint64_t cycle) {
     activity_.conflict_stalls += conflicted - queued.bank_cycles.conflicted;
     line.conflict_stalls += conflicted - queued.bank_cycles.conflicted;
 
-    const KnownRequest request = warp.due == Due::any_time ? record_of(warp).take_access(traffic_) : KnownRequest{};
+    const KnownRequest request =
+        warp.due == Due::any_time ? record_of(warp).take_access(traffic_) : KnownRequest{};
     execute(warp, cycle);
     if (const KnownAccess* const known = request.access; known == nullptr) {
         serve_traffic(warp, timing, cycle);
@@ -210,7 +215,9 @@ void Multiprocessor::multiply(ResidentWarp& warp, std::uint64_t cycle) {
         thread_->known_uses.add(request, thread_->requests);
         expect(warp, timing, load_store_.serve(*known, request.address, cycle, shared_use_of(timing.source)));
     } else {
-        expect(warp, timing, load_store_.serve(*known, request.address, cycle, thread_->breakdown.global_use[timing.source]));
+        expect(
+            warp, timing,
+            load_store_.serve(*known, request.address, cycle, thread_->breakdown.global_use[timing.source]));
     }
     line.load_store += load_store_.free_at() - cycle;
     queue_wake_ = queue_.empty() ? asleep : load_store_.free_at();

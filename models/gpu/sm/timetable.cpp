@@ -66,8 +66,8 @@ void describe(Timing& timing, const ptx::Instruction& instruction) {
     timing.unit = unit;
     timing.number = instruction.number;
     timing.source = instruction.source;
-    timing.is_ordinary = unit != memory && unit != tensor &&
-                         instruction.helper_steps == 0 && !instruction.holds_warp;
+    timing.is_ordinary =
+        unit != memory && unit != tensor && instruction.helper_steps == 0 && !instruction.holds_warp;
 }
 
 WorkBefore after(const WorkBefore& before, const ptx::Instruction& instruction) {
@@ -75,7 +75,8 @@ WorkBefore after(const WorkBefore& before, const ptx::Instruction& instruction) 
     Executed lane;
     if (const ptx::Unit unit = instruction.unit; unit != none && unit != memory && unit != tensor)
         lane.add_operations(instruction, 1);
-    return {before.instructions + instruction.weight, before.unpredicated + (instruction.predicated ? 0 : instruction.weight),
+    return {before.instructions + instruction.weight,
+            before.unpredicated + (instruction.predicated ? 0 : instruction.weight),
             before.alu_operations + lane.alu_operations, before.float64_operations + lane.float64_operations,
             before.special_operations + lane.special_operations};
 }
@@ -107,7 +108,10 @@ void time_issue(Timing& timing, const ptx::Instruction& instruction, const UnitT
 }  // namespace
 
 Timetable::Timetable(const Config& config, const ptx::Kernel& kernel)
-    : registers_(kernel.registers.total()), timings_(kernel.instruction_count), side_work_(timings_.size()), work_before_(timings_.size() + 1) {
+    : registers_(kernel.registers.total()),
+      timings_(kernel.instruction_count),
+      side_work_(timings_.size()),
+      work_before_(timings_.size() + 1) {
     UnitTimings units(config);
     std::vector<ptx::Unit> used;
     const auto pipe_of = [&](ptx::Unit unit) {

@@ -161,7 +161,8 @@ void UntimedGpu::Engine::tell(std::uint64_t index, untimed::News& news) {
 }
 
 void UntimedGpu::Engine::trace_last_batch() {
-    for (const auto& [index, news] : untraced_) options_->trace({index, news.warp_instructions, news.accesses});
+    for (const auto& [index, news] : untraced_)
+        options_->trace({index, news.warp_instructions, news.accesses});
     untraced_.clear();
 }
 

@@ -187,8 +187,8 @@ void take_reduction(Decoding& decoding, bool has_tensor) {
         [](const Inputs& in) { return in.how.type.is_floating() ? floating_sum(in) : in.a + in.b; },
         extreme<true>,
         extreme<false>,
-        [](const Inputs& in) { return in.a >= in.b ? 0 : in.a + 1; },
-        [](const Inputs& in) { return in.a == 0 || in.a > in.b ? in.b : in.a - 1; },
+        wrapping_increment,
+        wrapping_decrement,
         bitwise_and,
         bitwise_or,
         bitwise_xor};

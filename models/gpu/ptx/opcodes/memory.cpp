@@ -70,7 +70,8 @@ void load_argument(Execution& execution) {
                                                                     : element_at<std::uint8_t>(place));
         const Operand target = instruction.operands[i];
         execution.followers = followers;
-        execution.for_each_warp([&](Warp& warp, LaneMask lanes) { warp.registers.fill(target, value, lanes); });
+        execution.for_each_warp(
+            [&](Warp& warp, LaneMask lanes) { warp.registers.fill(target, value, lanes); });
     }
 }
 
@@ -186,8 +187,8 @@ constexpr auto atomic_rules = std::to_array<AtomicRule>({
     {"and", bitwise_and},
     {"or", bitwise_or},
     {"xor", bitwise_xor},
-    {"inc", [](const Inputs& in) { return in.a >= in.b ? 0 : in.a + 1; }},
-    {"dec", [](const Inputs& in) { return in.a == 0 || in.a > in.b ? in.b : in.a - 1; }},
+    {"inc", wrapping_increment},
+    {"dec", wrapping_decrement},
     {"min", integer_min},
     {"max", integer_max},
 });

@@ -9,11 +9,6 @@
 namespace slicebank::gpu::ptx::forms {
 namespace {
 
-/// Without a branch, into which the compiler would move floating arithmetic, and then not vectorise it.
-U32 either(bool condition, U32 if_true, U32 if_false) {
-    return if_false ^ ((if_true ^ if_false) & -static_cast<U32>(condition));
-}
-
 template <class T>
 void add_floating(Forms& forms, Types types) {
     add_order<T>(forms, types);

@@ -58,6 +58,15 @@ constexpr std::uint64_t integer_max(const Inputs& in) {
     return less_than(in.a, in.b, in.how.type) ? in.b : in.a;
 }
 
+/// These two count round, from 0 to `b`.
+constexpr std::uint64_t wrapping_increment(const Inputs& in) {
+    return in.a >= in.b ? 0 : in.a + 1;
+}
+
+constexpr std::uint64_t wrapping_decrement(const Inputs& in) {
+    return in.a == 0 || in.a > in.b ? in.b : in.a - 1;
+}
+
 constexpr std::uint64_t bitwise_and(const Inputs& in) {
     return in.a & in.b;
 }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "models/core/instruction_set.hpp"
+#include "models/gpu/ptx/floats.hpp"
 
 namespace slicebank::gpu::ptx {
 namespace {
@@ -52,11 +53,6 @@ float two_to(int exponent) {
     return as_float(static_cast<Word>(exponent + 127) << 23U);
 }
 
-/// Selecting with a mask keeps branches out of the loops.
-Word pick(bool first, Word a, Word b) {
-    return b ^ ((a ^ b) & -static_cast<Word>(first));
-}
-
 void turn(const Tile& upper, const Tile& lower, Word* __restrict panel) {
     Panel<Word> both;
     std::copy(upper.begin(), upper.end(), both.begin());
@@ -82,7 +78,7 @@ void turn_back(const Word* __restrict panel, Tile& upper, Tile& lower) {
 Word widened(Word half) {
     const Word magnitude = half & 0x7fffU;
     const Word scaled = as_word(as_float(magnitude << 13U) * 0x1p112F);
-    return (half & 0x8000U) << 16U | scaled | pick(magnitude >= 0x7c00, infinity_bits, 0);
+    return (half & 0x8000U) << 16U | scaled | either(magnitude >= 0x7c00, infinity_bits, 0);
 }
 
 /// To the nearest, as the sum with a larger number drops the bits beyond a half's.
@@ -95,7 +91,7 @@ Word narrowed(Word single) {
     constexpr Word too_large = 143U << 23U;
     const Word magnitude = single & ~sign_bit;
     const Word half = as_word(as_float(rounded_as_half(std::min(magnitude, too_large))) * 0x1p-112F) >> 13U;
-    return pick(magnitude > infinity_bits, 0x7fff, (single & sign_bit) >> 16U | half);
+    return either(magnitude > infinity_bits, 0x7fff, (single & sign_bit) >> 16U | half);
 }
 
 /// Halves become singles.
@@ -275,10 +271,11 @@ private:
                 ((static_cast<Word>(first[i]) + static_cast<Word>(second[i])) ^ negative) - negative;
             if constexpr (in_halves) {
                 // The last byte of a long sum only breaks a tie.
-                const Word sticky = pick(total >> 24U != 0, (total | ((total & 255U) + 255)) & ~255U, total);
+                const Word sticky =
+                    either(total >> 24U != 0, (total | ((total & 255U) + 255)) & ~255U, total);
                 const Word half = rounded_as_half(as_word(static_cast<float>(sticky) * two_to(greatest_[i])));
-                sums[i] = pick(half > as_word(65504), infinity_bits, half) |
-                          pick(half != 0, negative & sign_bit, 0);
+                sums[i] = either(half > as_word(65504), infinity_bits, half) |
+                          either(half != 0, negative & sign_bit, 0);
             } else {
                 // Without the first bit that it drops, a conversion truncates.
                 const auto truncated = static_cast<float>(total & ~(total >> 24U));
