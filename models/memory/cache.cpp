@@ -77,6 +77,8 @@ void Cache::invalidate() {
 
 void Cache::resize(std::uint64_t bytes) {
     invalidate();
+    // Room to spare costs nothing until it is used, and saves a move if it grows a little.
+    sets_.reserve(std::bit_ceil(bytes / line_bytes / ways));
     sets_.resize(bytes / line_bytes / ways);
     reciprocal_ = ~std::uint64_t{0} / std::max<std::size_t>(sets_.size(), 1);
     used_.resize(divide_up(sets_.size(), mask_bits));

@@ -150,6 +150,8 @@ void Record::take_request(WarpRequest<Address>& request) {
         if (head.global) take_request(traffic.global);
         if (head.constant) take_request(traffic.constant);
     });
+    // The next access is often as long.
+    for (std::uint32_t lead = 128; lead < std::min(written_ - read_, 384U); lead += 64) prefetch_at(lead);
 }
 
 }  // namespace slicebank::gpu

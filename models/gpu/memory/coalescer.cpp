@@ -1,6 +1,6 @@
 #include "models/gpu/memory/coalescer.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "models/core/instruction_set.hpp"
 #include "models/core/rounding.hpp"
@@ -22,26 +22,25 @@ bool has_stride(const GlobalRequest& request, unsigned step) {
 
 std::span<const Sectors> coalesce(const GlobalRequest& request, Lanes<Sectors>& room) {
     std::size_t lines = 0;
-    std::uint64_t highest = 0;
-    const auto touch = [&](std::uint64_t address) {
-        const Sectors sector = Sectors::holding(address);
-        // Neighbouring lanes mostly share a line or go upwards, so the search starts at the latest.
-        std::size_t after = sector.line > highest ? 0 : lines;
-        highest = std::max(highest, sector.line);
-        while (after > 0 && room[after - 1].line != sector.line) --after;
-        if (after == 0) {
-            room[lines++] = sector;
-        } else {
-            room[after - 1].mask |= sector.mask;
-        }
-    };
     if (has_stride(request, request.bytes)) {
-        const std::uint64_t first = request.addresses.front() / memory::sector_bytes;
-        const std::uint64_t last = request.addresses.back() / memory::sector_bytes;
-        for (std::uint64_t sector = first; sector <= last; ++sector) touch(sector * memory::sector_bytes);
-    } else {
-        for_each_lane(request.lanes, [&](unsigned lane) { touch(request.addresses[lane]); });
+        for_each_line(request.addresses.front(), std::uint64_t{warp_size} * request.bytes,
+                      [&](Sectors sectors) { room[lines++] = sectors; });
+        return {room.data(), lines};
     }
+    // A hash table of the lines' places in `room`, counted from 1.
+    std::array<std::uint8_t, 128> places{};
+    for_each_lane(request.lanes, [&](unsigned lane) {
+        const Sectors sector = Sectors::holding(request.addresses[lane]);
+        std::size_t slot = sector.line * 0x9e37'79b9'7f4a'7c15U >> 57U;
+        while (places[slot] != 0 && room[places[slot] - 1U].line != sector.line)
+            slot = (slot + 1) % places.size();
+        if (places[slot] == 0) {
+            room[lines++] = sector;
+            places[slot] = static_cast<std::uint8_t>(lines);
+        } else {
+            room[places[slot] - 1U].mask |= sector.mask;
+        }
+    });
     return {room.data(), lines};
 }
 

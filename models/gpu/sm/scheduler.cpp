@@ -8,6 +8,7 @@ namespace slicebank::gpu {
 void Scheduler::reset(unsigned warps, unsigned pipes) {
     const std::size_t ring_size = std::bit_ceil(warps);
     wake_ = asleep;
+    longest_ready_ = not_ready;
     next_issue_ = ports_free_tick_ = 0;
     pipe_count_ = pipes;
     ring_mask_ = std::bit_ceil(warps) - 1;

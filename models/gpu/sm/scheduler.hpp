@@ -50,7 +50,10 @@ public:
         pipe.ring[place & mask] = key;
         pipe.oldest = sooner(pipe.oldest, key);
         pipe.due = later(pipe.oldest, pipe.free_from);
-        wake_ = sooner(wake_, later(pipe.due >> cycle_shift, next_issue_));
+        const std::uint64_t at = later(pipe.due >> cycle_shift, next_issue_);
+        longest_ready_ =
+            sooner(unless_after(longest_ready_, wake_, at), unless_after(pipe.oldest, at, wake_));
+        wake_ = sooner(wake_, at);
     }
 
     /// The next cycle in which it issues, as things stand.
@@ -59,13 +62,8 @@ public:
     /// The warp that issues in `wake()`, and so is no longer ready. `start` must follow.
     unsigned choose() {
         if (!policy_.takes_longest_ready()) return choose_by_rank();
-        const Key last = wake_ << cycle_shift | low_bits(cycle_shift);
-        const Key chosen = least_of([last](const Pipe& pipe) {
-            const auto is_late = static_cast<Key>(static_cast<std::int64_t>(last - pipe.due) >> 63);
-            return pipe.oldest | is_late;
-        });
-        drop_oldest(pipes_[chosen & low_bits(pipe_bits)]);
-        return warp_of(chosen);
+        drop_oldest(pipes_[longest_ready_ & low_bits(pipe_bits)]);
+        return warp_of(longest_ready_);
     }
 
     std::uint64_t free_at(unsigned pipe) const { return pipes_[pipe].free_from >> cycle_shift; }
@@ -114,6 +112,11 @@ private:
 
     static unsigned warp_of(Key key) { return static_cast<unsigned>(key >> pipe_bits & low_bits(warp_bits)); }
 
+    /// `key`, or else more than any if `time` is after `limit`. It takes no branch.
+    static Key unless_after(Key key, std::uint64_t time, std::uint64_t limit) {
+        return key | static_cast<Key>(static_cast<std::int64_t>(limit - time) >> 63);
+    }
+
     /// Over the pipes in use, and some idle ones. Most kernels use up to five, for which it takes no loop.
     template <class KeyOf>
     Key least_of(KeyOf key_of) const {
@@ -135,11 +138,16 @@ private:
 
     void set_wake() {
         wake_ = later(least_of([](const Pipe& pipe) { return pipe.due; }) >> cycle_shift, next_issue_);
+        const Key last = wake_ << cycle_shift | low_bits(cycle_shift);
+        longest_ready_ =
+            least_of([last](const Pipe& pipe) { return unless_after(pipe.oldest, pipe.due, last); });
     }
 
     unsigned choose_by_rank();
 
     std::uint64_t wake_ = asleep;
+    /// Of the warps that can issue then.
+    Key longest_ready_ = not_ready;
     std::uint64_t next_issue_ = 0;
     std::uint64_t ports_free_tick_ = 0;
     std::uint32_t pipe_count_ = 0;
