@@ -7,16 +7,16 @@
 namespace slicebank::gpu::test {
 namespace {
 
-struct Timed {
+struct Seen {
     std::uint64_t cycles;
     Counts counts;
     std::vector<std::uint64_t> accesses_by_bank;
     std::vector<std::uint32_t> words;
 
-    bool operator==(const Timed& other) const = default;
+    bool operator==(const Seen& other) const = default;
 };
 
-Timed timed_on(const Config& config, const std::string& body, Shape shape, unsigned threads = 1) {
+Seen seen_on(const Config& config, const std::string& body, Shape shape, unsigned threads = 1) {
     Bench bench(config, threads);
     const std::uint64_t cycles = bench.run(body, shape);
     return {cycles, bench.design.counts(), bench.gpu.accesses_by_bank(), bench.words(1U << 16U)};
@@ -41,9 +41,9 @@ TEST(KnownAccesses, TakeTheCyclesAndCountsOfOthers) {
         config.memory.l1_holds_global = false;
         config.memory.l1_tag_banks = 4;
         config.rates.load_store = 16;
-        const Timed known = timed_on(config, strided_rounds(""), {});
+        const Seen known = seen_on(config, strided_rounds(""), {});
         EXPECT_GT(known.counts.at(shared_excessive), 10);
-        EXPECT_TRUE(known == timed_on(config, strided_rounds(".cg"), {}));
+        EXPECT_TRUE(known == seen_on(config, strided_rounds(".cg"), {}));
     }
 }
 
@@ -58,8 +58,8 @@ TEST(KnownAccesses, LeaveARaceToEndTheSameOnAnyThreads) {
         add.u32 %r5, %r5, 1; setp.lt.u32 %p0, %r5, 200; @%p0 bra again;
         mad.lo.u32 %r3, %r1, 128, %r0; mad.wide.u32 %rd1, %r3, 4, %rd0; st.global.u32 [%rd1], %r7;)";
     const Shape shape{.blocks = 6, .threads = 128};
-    const Timed alone = timed_on(config, body, shape);
-    for (const unsigned threads : {2U, 3U, 6U}) EXPECT_TRUE(timed_on(config, body, shape, threads) == alone);
+    const Seen alone = seen_on(config, body, shape);
+    for (const unsigned threads : {2U, 3U, 6U}) EXPECT_TRUE(seen_on(config, body, shape, threads) == alone);
 }
 
 TEST(Stretches, AreCountedAsFarAsTheyHaveIssued) {
