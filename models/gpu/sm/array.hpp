@@ -16,6 +16,9 @@
 namespace slicebank::gpu {
 
 /// All multiprocessors of a GPU, spread over the host's threads, whose number changes no result.
+///
+/// Their state is in ordinary pages: huge ones are far slower once a virtual machine's host has reclaimed
+/// them.
 class MultiprocessorArray {
 public:
     /// The references outlive it. No window is longer than `most_cycles`, or else than a quantum.

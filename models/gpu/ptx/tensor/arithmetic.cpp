@@ -163,9 +163,9 @@ struct alignas(64) Plane {
     }
 
     /// Only this gives an infinity or a NaN as what it is.
-    double value(std::size_t i, Element element) const {
+    double value(std::size_t i) const {
         if (exponents[i] != of_special) return values[i];
-        const bool is_nan = (as_word(values[i]) & low_bits(23)) != 0 || element == Element::e4m3;
+        const bool is_nan = (as_word(values[i]) & low_bits(23)) != 0;
         return is_nan ? std::numeric_limits<double>::quiet_NaN() : std::copysign(HUGE_VAL, values[i]);
     }
 };
@@ -292,9 +292,8 @@ private:
         sum = std::trunc(sum * scale);
         for (std::size_t plane = 0; plane < planes_; ++plane) {
             for (std::size_t word = 0; word < row_words; ++word) {
-                sum += std::trunc(a_[plane].value(word * product_rows + i % product_rows, how_.a) *
-                                  b_[plane].value(column_at(i / product_rows) * row_words + word, how_.b) *
-                                  scale);
+                sum += std::trunc(a_[plane].value(word * product_rows + i % product_rows) *
+                                  b_[plane].value(column_at(i / product_rows) * row_words + word) * scale);
             }
         }
         sum /= scale;

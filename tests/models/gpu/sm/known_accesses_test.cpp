@@ -52,6 +52,7 @@ TEST(KnownAccesses, LeaveARaceToEndTheSameOnAnyThreads) {
     Config config = small_config();
     config.multiprocessors = 6;
     const std::string body = R"(mov.u32 %r5, 0; mov.u32 %r7, %r1; and.b32 %r8, %r0, 31;
+        mul.lo.u32 %r8, %r8, %r8; shr.u32 %r8, %r8, 1;
         again: mad.lo.u32 %r3, %r1, 200, %r5; mul.lo.u32 %r4, %r3, %r8; mad.wide.u32 %rd1, %r4, 4, %rd0;
         ld.global.u32 %r6, [%rd1+1048576]; ld.shared.u32 %r6, [%r2]; mad.lo.u32 %r7, %r7, 3, %r6;
         add.u32 %r7, %r7, %r0; st.shared.u32 [%r2], %r7;
