@@ -54,6 +54,15 @@ void Claims::drop() {
     return &found->second;
 }
 
+/// Later blocks mostly go on from there.
+[[gnu::always_inline]] inline void Journal::Marks::prefetch_after(std::uint64_t grain) const {
+    const auto line_after = [](const auto& word, std::uintptr_t lines) {
+        return std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(&word) + 64 * lines);
+    };
+    __builtin_prefetch(line_after((*claimed)[grain / 64], 2), 1);
+    __builtin_prefetch(line_after(words[grain / 64], 4), 1);
+}
+
 [[gnu::noinline]] void Journal::list(Marks& marks, std::size_t index) {
     touched_.push_back({&marks, index});
 }
@@ -71,9 +80,15 @@ void Claims::drop() {
         has_failed_ |= (claimed.fetch_or(fresh, std::memory_order_relaxed) & fresh) != 0;
     });
     if (!is_first) return !has_failed_;
+    marks.prefetch_after(offset >> claims_.grain_shift);
     const Entry entry{place, bytes};
     has_failed_ |= logged_ + bytes + sizeof entry > most_bytes;
     if (has_failed_) return false;
+    // The log outgrows the host's nearer caches, and stores that miss would hold up all that follow.
+    constexpr std::size_t lead = 4096;
+    for (std::size_t ahead = logged_ + lead;
+         ahead < std::min(logged_ + lead + bytes + sizeof entry, most_bytes); ahead += 64)
+        __builtin_prefetch(&log_[ahead], 1);
     std::memcpy(&log_[logged_], place, bytes);
     std::memcpy(&log_[logged_ + bytes], &entry, sizeof entry);
     logged_ += bytes + sizeof entry;

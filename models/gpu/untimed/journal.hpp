@@ -69,6 +69,8 @@ public:
 
         SparseArray<Word> words;
         const SparseArray<std::uint64_t>* claimed;
+
+        void prefetch_after(std::uint64_t grain) const;
     };
 
     /// `claims` outlives it.
