@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -31,13 +32,10 @@ void ReportFolder::write(const Report& report, std::vector<File> files) const {
     // Some files are named only by the run.
     for (const File& file : files) require_free(file.name);
     std::string html = to_html(report, files);
-    add_file_list(html, report.workload, files);
-    const std::vector<WrittenFile> earlier = files_listed_in(*plan_.out / page_file);
     files.push_back({page_file, std::move(html)});
     files.push_back({json_file, to_json(report)});
-
     folder_->write(files);
-    clear_leftovers(earlier, report.workload, files);
+    note_leftovers(files);
 }
 
 void ReportFolder::write(std::string html, std::string json) const {
@@ -51,28 +49,22 @@ void ReportFolder::require_free(const std::string& name) const {
     for (const std::filesystem::path& input : plan_.inputs) refuse_overwriting(input, output);
 }
 
-/// Another workload's files stay, unless they would pass for this one's.
-void ReportFolder::clear_leftovers(std::span<const WrittenFile> earlier, const std::string& workload,
-                                   std::span<const File> files) const {
-    const auto is_new = [&](const std::string& name) {
-        return std::ranges::count(files, name, &File::name) > 0;
-    };
-    std::error_code ignored;
-    for (const WrittenFile& file : earlier) {
-        const std::string name = file.path.filename();
-        const bool is_of_this_kind =
-            file.workload == workload || std::ranges::count(plan_.file_names, name) > 0;
-        const auto is_it = [&](const std::filesystem::path& input) {
-            return equivalent(input, file.path, ignored);
+// They are never removed: one may be the very file that the user ran for last time.
+void ReportFolder::note_leftovers(std::span<const File> written) const {
+    std::set<std::string> leftovers;
+    std::error_code unlisted;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(*plan_.out, unlisted)) {
+        const std::string name = file.filename();
+        // As output.png also stands for output_dark.png.
+        const auto is_like = [&](const std::filesystem::path& ours) {
+            return name == ours || (name.starts_with(ours.stem().string().append("_")) &&
+                                    file.extension() == ours.extension());
         };
-        if (is_of_this_kind && !is_new(name) && std::ranges::none_of(plan_.inputs, is_it) &&
-            file.is_unchanged())
-            remove(file.path, ignored);
+        if (std::ranges::any_of(plan_.file_names, is_like) &&
+            std::ranges::count(written, name, &File::name) == 0)
+            leftovers.insert(file);
     }
-    for (const std::string& name : plan_.file_names) {
-        if (!is_new(name) && exists(*plan_.out / name, ignored))
-            tell(fmt::format("note: {} is not from this run.", (*plan_.out / name).string()));
-    }
+    for (const std::string& file : leftovers) tell(fmt::format("note: {} is not from this run.", file));
 }
 
 }  // namespace slicebank

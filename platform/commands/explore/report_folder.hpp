@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/commands/explore/file_list.hpp"
+#include "platform/io/output_folder.hpp"
 #include "platform/report/report.hpp"
 
 namespace slicebank {
@@ -26,14 +26,13 @@ public:
     /// Throws an Error if a file cannot be written, or would land on an input or on another output.
     explicit ReportFolder(Plan plan);
 
-    /// Also removes the files of an earlier run that would pass for this one's, if nobody has changed them.
+    /// Also names the files in the folder that could pass for this run's, and are not.
     void write(const Report& report, std::vector<File> files) const;
     void write(std::string html, std::string json) const;
 
 private:
     void require_free(const std::string& name) const;
-    void clear_leftovers(std::span<const WrittenFile> earlier, const std::string& workload,
-                         std::span<const File> files) const;
+    void note_leftovers(std::span<const File> written) const;
 
     Plan plan_;
     std::optional<OutputFolder> folder_;
