@@ -10,7 +10,7 @@
 namespace slicebank::gpu {
 namespace {
 
-/// With the longest step on top, a record weighs no more than 4 KiB.
+/// A full record mostly takes 2 or 3 KiB, and at most 8.
 constexpr std::size_t full_weight = 3400;
 
 ptx::Launch with_warnings_to(ptx::Launch launch, Effects* const& effects) {

@@ -67,10 +67,12 @@ bool is_lattice(const WarpRequest<Address>& request) {
     return mismatches == 0;
 }
 
+/// A lattice takes less if it is known, and at most twice as much if not.
 template <class Address>
 std::uint32_t weight_of(const WarpRequest<Address>& request, bool lattice) {
-    return static_cast<std::uint32_t>(sizeof(KnownRequest) +
-                                      (lattice ? 0 : lane_count(request.lanes) * sizeof(Address)));
+    return static_cast<std::uint32_t>(lattice ? sizeof(Lattice<Address>)
+                                              : sizeof(KnownRequest) +
+                                                    lane_count(request.lanes) * sizeof(Address));
 }
 
 }  // namespace

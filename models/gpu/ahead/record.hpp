@@ -76,7 +76,7 @@ private:
     template <class Value>
     void put(const Value& value) {
         if (written_ + sizeof value > bytes_.size()) [[unlikely]]
-            reserve(2 * bytes_.size() + sizeof value);
+            reserve(written_ + std::min(written_, 1024U) + sizeof value);
         std::memcpy(&bytes_[written_], &value, sizeof value);
         written_ += sizeof value;
     }

@@ -6,15 +6,15 @@
 namespace slicebank::gpu {
 
 void Scheduler::reset(unsigned warps, unsigned pipes) {
-    const std::size_t ring_size = std::bit_ceil(warps);
+    const unsigned ring_size = std::bit_ceil(warps);
     wake_ = asleep;
     longest_ready_ = not_ready;
     next_issue_ = ports_free_tick_ = 0;
     pipe_count_ = pipes;
-    ring_mask_ = std::bit_ceil(warps) - 1;
-    rings_.resize(pipes * ring_size);
+    ring_mask_ = ring_size - 1;
+    rings_.resize(std::size_t{pipes} * ring_size);
     pipes_ = {};
-    for (unsigned i = 0; i < pipes; ++i) pipes_.at(i).ring = &rings_[i * ring_size];
+    for (unsigned i = 0; i < pipes; ++i) pipes_.at(i).ring = &rings_[std::size_t{i} * ring_size];
     policy_.reset();
 }
 

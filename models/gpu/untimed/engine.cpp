@@ -202,7 +202,7 @@ std::uint64_t UntimedGpu::Engine::run_together(std::uint64_t first, std::uint64_
             batch.has_failed = true;
         }
     });
-    trace_last_batch();
+    trace_last_batch();  // in case other threads took all the hands
     const bool stands = judge(batch);
     if (inspector != nullptr) inspector->join(stands);
     workers_.for_each(threads, [&](unsigned index, unsigned /*thread*/) {
