@@ -121,7 +121,7 @@ Halt UntimedGpu::Engine::run_on(Resident& resident) {
             throw;
         }
         tell(resident.index, resident.news);
-        look_up(0);
+        look_up(hands_.front(), 0);
     }
     return halt;
 }
@@ -166,10 +166,11 @@ void UntimedGpu::Engine::trace_last_batch() {
     untraced_.clear();
 }
 
-void UntimedGpu::Engine::look_up(std::uint64_t blocks_in_batch) {
-    const std::uint64_t now = hands_.front().runner.issued();
-    if (now < look_up_at_ || !options_->should_stop) return;
-    look_up_at_ = now + between_look_ups;
+/// On the caller's thread, which in a batch may have taken any hand.
+void UntimedGpu::Engine::look_up(Hand& hand, std::uint64_t blocks_in_batch) {
+    const std::uint64_t now = hand.runner.issued();
+    if (now < hand.look_up_at || !options_->should_stop) return;
+    hand.look_up_at = now + between_look_ups;
     grid_->blocks_done += blocks_in_batch;
     grid_->stopped |= options_->should_stop();
     grid_->blocks_done -= blocks_in_batch;
@@ -249,7 +250,7 @@ bool UntimedGpu::Engine::run_ahead(Hand& hand, Batch& batch, std::uint64_t index
         const std::size_t bytes_before = news.bytes();
         halt = hand.runner.run(resident);
         hand.journal->charge(news.bytes() - bytes_before);
-        if (is_caller) look_up(std::min<std::uint64_t>(batch.next, batch.end) - batch.first);
+        if (is_caller) look_up(hand, std::min<std::uint64_t>(batch.next, batch.end) - batch.first);
         if (hand.journal->has_failed() || (is_caller && grid_->stopped)) batch.has_failed = true;
         if (batch.has_failed) return false;
     }

@@ -45,6 +45,7 @@ private:
         untimed::Runner runner;
         std::optional<untimed::Journal> journal;
         std::unique_ptr<Resident> resident;
+        std::uint64_t look_up_at = 0;
         /// Of the batch.
         std::vector<Rest> rests;
         std::uint64_t finished = 0;
@@ -76,7 +77,7 @@ private:
     untimed::Halt run_on(Resident& resident);
     void tell(std::uint64_t index, untimed::News& news);
     void trace_last_batch();
-    void look_up(std::uint64_t blocks_in_batch);
+    void look_up(Hand& hand, std::uint64_t blocks_in_batch);
     void count_finished(std::uint64_t blocks);
     untimed::Terms terms(bool is_ahead, untimed::Journal* journal = nullptr) const;
 
@@ -97,7 +98,6 @@ private:
     bool may_share_ = false;
     /// What the last block took, if any has run.
     std::uint64_t issued_by_block_ = 0;
-    std::uint64_t look_up_at_ = 0;
     /// Of the wave, in order.
     std::vector<Rest> rests_;
     /// The last batch's blocks, in order. The caller's thread traces them while the others begin the next.
