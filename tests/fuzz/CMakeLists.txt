@@ -16,15 +16,23 @@ target_link_libraries(fuzzer_entry PUBLIC slicebank::fuzz)
 slicebank_warnings(fuzzer_entry)
 
 if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-    foreach(library gpu replay dataflow banks cuda_server)
-        target_compile_options(slicebank_${library} PRIVATE -fsanitize=fuzzer-no-link)
+    # Unoptimised, these would make the tests take hours.
+    foreach(library core memory fpga axi stream gpu gpu_banks sw)
+        target_compile_options(slicebank_${library} PRIVATE -O1)
     endforeach()
-    target_compile_options(slicebank_gpu PRIVATE -O1)
     # These are loaded into CUDA programs, which have no sanitizer's runtime.
     foreach(stand_in cuda_client cudart_calls cudart12 cudart13 blas_refusals blas_calls cublas12 cublas13
             driver_calls cuda_driver build_rules build_hook)
         target_compile_options(${stand_in} PRIVATE -fno-sanitize=all)
         target_link_options(${stand_in} PRIVATE -fno-sanitize=all)
+    endforeach()
+endif()
+
+option(SLICEBANK_FUZZER "Build the fuzzer, which needs the build type Sanitize" OFF)
+# In a build of its own, since following the branches makes the models several times slower.
+if(SLICEBANK_FUZZER)
+    foreach(library gpu replay dataflow banks cuda_server)
+        target_compile_options(slicebank_${library} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()
     add_executable(fuzzer)
     target_link_libraries(fuzzer PRIVATE fuzzer_entry)

@@ -41,7 +41,7 @@ Space find_request(Shortcut& shortcut) {
     const ptx::Instruction& instruction = shortcut.instruction;
     const ptx::Reference& reference = instruction.reference;
     const ptx::Row<Address>& bases = shortcut.warp.registers.read<Address>(instruction.operands[0]);
-    std::uint64_t address = static_cast<Address>(bases[lowest_lane(shortcut.lanes)] + reference.offset);
+    std::uint64_t address{static_cast<Address>(bases[lowest_lane(shortcut.lanes)] + reference.offset)};
     Space space = reference.space;
     if (space == Space::generic) {
         space = ptx::space_at(address);

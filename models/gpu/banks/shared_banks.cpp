@@ -1,6 +1,7 @@
 #include "models/gpu/banks/shared_banks.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -98,9 +99,12 @@ const SharedRequest& SharedBanks::start(const Counted& counted, std::uint32_t mo
 #pragma GCC unroll 16
         for (unsigned lane = 0; lane < warp_size; ++lane) started.request.addresses[lane] = addresses[lane];
         for (std::size_t first = 0; first < banks; first += 32) {
-#pragma GCC ivdep
-            for (std::size_t i = 0; i < 32; ++i)
-                counters.accesses.by_bank[first + i] += counted.by_bank[first + i];
+            // A copy, which no store can change.
+            std::array<std::uint8_t, 32> accesses;
+            std::memcpy(accesses.data(), &counted.by_bank[first], accesses.size());
+#pragma GCC unroll 16
+            for (std::size_t i = 0; i < accesses.size(); ++i)
+                counters.accesses.by_bank[first + i] += accesses[i];
         }
     });
     started.request.lanes = counted.request.lanes;
