@@ -33,6 +33,7 @@ set_target_properties(stand_in_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
 
 foreach(target stand_in_card stand_in_driver stand_in_nvml)
     slicebank_warnings(${target})
-    target_compile_options(${target} PRIVATE -O0)
+    # The kit calls these without NVIDIA's header, so it has int where they have an enum.
+    target_compile_options(${target} PRIVATE -O0 $<$<CONFIG:Sanitize>:-fno-sanitize=function>)
     add_dependencies(capture_tests ${target})
 endforeach()
