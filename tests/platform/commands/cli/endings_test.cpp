@@ -148,7 +148,7 @@ TEST_P(Signals, EndASimulationUnderWay) {
     const Process run({program, "run", "traffic", "--set", "bytes=68719476736", "--out", "new", "--vcd",
                        "w.vcd", "--cycles", "0:5"},
                       folder.path());
-    wait_until([&] { return std::filesystem::exists(folder / "w.vcd"); });
+    wait_until([&] { return std::filesystem::exists(folder / "w.gtkw"); });  // which follows w.vcd
     expect_interrupted(run, GetParam());
     EXPECT_THAT(folder.names(),
                 testing::ElementsAre("base.json", "in.pgm", "pipe", "t.vec", "w.gtkw", "w.vcd"));
