@@ -37,5 +37,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsystemc-dev, libfmt-dev, pkgconf")  # for find_package
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, g++, gtkwave, slurm-client, verilator, yosys")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, g++, gtkwave, make, slurm-client, verilator, yosys")
 include(CPack)
