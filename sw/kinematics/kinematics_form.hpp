@@ -108,7 +108,7 @@ SLICEBANK_ALSO_ON_GPU void set_shoulder(Joints<Real, Flag>& joints, const Axis<R
 template <class Real, class Constant>
 SLICEBANK_ALSO_ON_GPU auto solve(const Constants<Constant>& arm, Real wx, Real wy, Real wz) {
     using std::abs, std::sqrt;
-    Joints<Real, decltype(wx < wy)> joints{};
+    Joints<Real, std::conditional_t<Number<Real>, bool, Real>> joints{};
 
     const Real p2 = named("p2", wx * wx + wy * wy);
     const Real distance_2 = named("distance_2", p2 + wz * wz);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "platform/dataflow/language/expr.hpp"
+#include "platform/workloads/kinematics/terms.hpp"
 #include "sw/kinematics/kinematics.hpp"
 
 namespace slicebank::kinematics {
@@ -55,19 +55,19 @@ private:
 
 void build_graph(dataflow::Graph& graph, const form::Arm& arm) {
     const dataflow::Range range{-coordinate_limit(arm), coordinate_limit(arm)};
-    const dataflow::Expr x = input(graph, "x", range);
-    const dataflow::Expr y = input(graph, "y", range);
-    const dataflow::Expr z = input(graph, "z", range);
+    const Variable x{input(graph, "x", range)};
+    const Variable y{input(graph, "y", range)};
+    const Variable z{input(graph, "z", range)};
     const auto joints = solve(form::constants_of<double>(arm), x, y, z);
-    output(graph, "qe0", joints.qe0);
-    output(graph, "qe1", joints.qe1);
-    output(graph, "qs0", joints.qs0);
-    output(graph, "qs1", joints.qs1);
-    output(graph, "qs2", joints.qs2);
-    output(graph, "qs3", joints.qs3);
-    output(graph, "unreachable", joints.unreachable);
-    output(graph, "on_axis", joints.on_axis);
-    output(graph, "elbow_down", joints.elbow_down);
+    output(graph, "qe0", joints.qe0.record());
+    output(graph, "qe1", joints.qe1.record());
+    output(graph, "qs0", joints.qs0.record());
+    output(graph, "qs1", joints.qs1.record());
+    output(graph, "qs2", joints.qs2.record());
+    output(graph, "qs3", joints.qs3.record());
+    output(graph, "unreachable", joints.unreachable.record());
+    output(graph, "on_axis", joints.on_axis.record());
+    output(graph, "elbow_down", joints.elbow_down.record());
 }
 
 form::Pose pose_from(std::span<const double> outputs) {

@@ -1,3 +1,4 @@
+// No expression here has two operands that record: C++ leaves their order open, and it numbers the cells.
 #include "platform/workloads/edges/hardware/formulas.hpp"
 
 #include <array>
@@ -49,14 +50,19 @@ Expr sum_of(Formula& formula, std::vector<Expr> terms, unsigned digits) {
 Expr hue_of(Formula& f, Expr red, Expr green, Expr blue) {
     // Differences that cancel leave this much rounding, which must not wrap the hue.
     constexpr double tie = 0x1p-15;
-    const Expr towards_red = (red - green) + (red - blue);
+    const Expr over_blue = red - blue;
+    const Expr towards_red = red - green + over_blue;
     const Expr x = f.cut(abs(towards_red), ram_word);
     const Expr y = f.cut(f.cut(abs(green - blue), a_port) * std::numbers::sqrt3, ram_word);
-    const Expr slope = f.cut(within(minimum(x, y) / maximum(maximum(x, y), 0x1p-9), 0, 1), b_port);
+    const Expr longer = maximum(maximum(x, y), 0x1p-9);
+    const Expr slope = f.cut(within(minimum(x, y) / longer, 0, 1), b_port);
     const Expr eighth = f.cut(table(atan_in_turns, slope), b_port - 1);
-    const Expr quarter = select(x < y, 0.25 - eighth, eighth);
-    const Expr half = select(towards_red < 0, 0.5 - quarter, quarter);
-    return f.cut(select(green - blue < -tie, 1 - half, half), b_port);
+    const Expr steep = 0.25 - eighth;
+    const Expr quarter = select(x < y, steep, eighth);
+    const Expr backward = 0.5 - quarter;
+    const Expr half = select(towards_red < 0, backward, quarter);
+    const Expr below = 1 - half;
+    return f.cut(select(green - blue < -tie, below, half), b_port);
 }
 
 /// Most gradients are small, and their squares would fall off a word. So a small pair is shifted up before
@@ -64,15 +70,17 @@ Expr hue_of(Formula& f, Expr red, Expr green, Expr blue) {
 Expr length_of(Formula& f, Expr first, Expr second) {
     constexpr double gain = 64;
     constexpr unsigned magnitude = 21;
-    const Expr is_small = maximum(abs(first), abs(second)) < 1024 / gain;
+    const Expr second_size = abs(second);
+    const Expr is_small = maximum(abs(first), second_size) < 1024 / gain;
     const auto squared = [&](Expr gradient) {
         const Expr scaled = select(is_small, gradient * gain, gradient);
         f.cut(within(scaled, -3 * full_plane, 3 * full_plane), b_port);
         return scaled * scaled;
     };
+    const Expr second_square = squared(second);
     // Where one mask gives its most, 3, the other gives at most 1.
     const Expr root =
-        f.cut(sqrt(within(squared(first) + squared(second), 0, 10 * full_plane * full_plane)), b_port);
+        f.cut(sqrt(within(squared(first) + second_square, 0, 10 * full_plane * full_plane)), b_port);
     return f.cut(select(is_small, root / gain, root), magnitude);
 }
 
@@ -119,11 +127,14 @@ void write_gradients(Formula& formula, Format planes) {
     const auto* name = magnitude_names.begin();
     for (const char* const plane : {"volume", "intensity"}) {
         const std::vector<Expr> at = taps_of(formula, plane, 9, planes);
-        const auto sum = [&](Tap a, Tap b, Tap c) { return at[a] + at[b] + at[c]; };
-        formula.output(*name++,
-                       length_of(formula, sum(ne, e, se) - sum(nw, w, sw), sum(sw, s, se) - sum(nw, n, ne)));
-        formula.output(*name++,
-                       length_of(formula, sum(ne, e, n) - sum(sw, s, w), sum(nw, n, w) - sum(se, s, e)));
+        const auto gradient = [&](std::array<Tap, 3> to, std::array<Tap, 3> from) {
+            const Expr before = at[from[0]] + at[from[1]] + at[from[2]];
+            return at[to[0]] + at[to[1]] + at[to[2]] - before;
+        };
+        const Expr southward = gradient({sw, s, se}, {nw, n, ne});
+        formula.output(*name++, length_of(formula, gradient({ne, e, se}, {nw, w, sw}), southward));
+        const Expr northwestward = gradient({nw, n, w}, {se, s, e});
+        formula.output(*name++, length_of(formula, gradient({ne, e, n}, {sw, s, w}), northwestward));
     }
 }
 

@@ -9,6 +9,7 @@
 
 #include "platform/workloads/kinematics/pose_check.hpp"
 #include "platform/workloads/kinematics/targets_file.hpp"
+#include "platform/workloads/kinematics/terms.hpp"
 #include "sw/kinematics/kinematics_conformal.hpp"
 #include "sw/kinematics/multivector.hpp"
 #include "tests/support/failure.hpp"
@@ -155,6 +156,21 @@ TEST(TargetsFile, IsReadAsPeopleSaveIt) {
         utf16};
     for (const std::string& file : files)
         EXPECT_EQ(targets_in(file), (std::vector<Vector>{{1.5, -2, 0.25}, {0, 1, 2}})) << file;
+}
+
+TEST(Terms, NumberTheirNodesAlikeWhicheverOperandIsWorkedOutFirst) {
+    using slicebank::kinematics::Term, slicebank::kinematics::Variable;
+    using enum dataflow::Op;
+    for (const bool starts_left : {true, false}) {
+        dataflow::Graph graph;
+        const Variable x{dataflow::input(graph, "x", {-1, 1})};
+        const Term first = starts_left ? x * x : abs(x);
+        const Term second = starts_left ? abs(x) : x * x;
+        const Variable difference = starts_left ? first - second : second - first;
+        std::vector<dataflow::Op> order;
+        for (const dataflow::Node& node : graph.nodes()) order.push_back(node.op);
+        EXPECT_THAT(order, testing::ElementsAre(input, absolute, multiply, subtract));
+    }
 }
 
 TEST(TargetsFile, NamesTheLineOfABadRow) {
