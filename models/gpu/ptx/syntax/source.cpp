@@ -165,7 +165,8 @@ Binding parse_binding(Lexer& lexer) {
 }
 
 void parse_directive(Lexer& lexer, Source& source) {
-    const auto bind = [&, binding = parse_binding(lexer)](std::string_view name) {
+    const Binding binding = parse_binding(lexer);
+    const auto bind = [&](std::string_view name) {
         if (binding != Binding::own) source.bindings[name] = std::max(source.bindings[name], binding);
     };
     const unsigned line = lexer.peek().line;
@@ -176,7 +177,8 @@ void parse_directive(Lexer& lexer, Source& source) {
         Variable variable = parse_variable(lexer, *space_named(word));
         lexer.expect(';');
         bind(variable.name);
-        source.variables[variable.name] = std::move(variable);
+        if (binding != Binding::external || !source.variables.contains(variable.name))
+            source.variables[variable.name] = std::move(variable);
     } else if (word == "file") {
         const std::uint64_t index = lexer.number().bits;
         source.files[index] = unescaped(lexer.expect(Token::Kind::string, "a path in quotes"));

@@ -55,6 +55,13 @@ TEST(Spaces, AreAllReachedByOneGenericLoad) {
               per_thread([](unsigned t) { return t % 5 == 1 ? 11 : 0; }));
 }
 
+TEST(Spaces, KeepAVariablesDefinitionOnEitherSideOfItsDeclaration) {
+    const std::string definition = ".visible .global .u32 seven = 7;";
+    const std::string declaration = ".extern .global .u32 seven;";
+    EXPECT_EQ(results("ld.global.u32 r, [seven];", declaration + definition), in_all(7));
+    EXPECT_EQ(results("ld.global.u32 r, [seven];", definition + declaration), in_all(7));
+}
+
 TEST(Spaces, HoldTheKernelsArguments) {
     EXPECT_EQ(results("ld.param.s8 r, [bytes+7];"), in_all(~0U));
     EXPECT_EQ(results("ld.param.v2.u16 {h0, h1}, [bytes]; mov.b32 r, {h1, h0};"), in_all(0x0201'0403));
