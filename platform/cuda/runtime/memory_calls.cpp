@@ -51,9 +51,10 @@ Status cudaMallocManaged(void** pointer, std::size_t bytes) {
 Status cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
     return serve([&](Client& client) {
         const PitchedSize size(width, height);
+        require(pointer != nullptr);
         give(pitch, size.pitch);
         client.captures.forbid_unsafe_call();
-        give(pointer, client.memory.allocate(size.bytes, MemoryType::device));
+        *pointer = client.memory.allocate(size.bytes, MemoryType::device);
     });
 }
 

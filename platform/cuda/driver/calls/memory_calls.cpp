@@ -118,7 +118,10 @@ Status cuMemFreeHost(void* pointer) {
 }
 
 Status cuMemAllocFromPoolAsync(void** pointer, std::size_t bytes, PoolHandle pool, StreamHandle stream) {
-    return in_context([&](Client& client) { give(pointer, allocate_in_order(client, bytes, stream, pool)); });
+    return in_context([&](Client& client) {
+        require(pointer != nullptr);
+        *pointer = allocate_in_order(client, bytes, stream, pool);
+    });
 }
 Status cuMemAllocAsync(void** pointer, std::size_t bytes, StreamHandle stream) {
     return cuMemAllocFromPoolAsync(pointer, bytes, {}, stream);

@@ -151,6 +151,7 @@ void check_memory() {
     FAILS(cudaFree(device), cudaErrorInvalidValue);
     FAILS(cudaMemcpy(host.data(), device, 4, cudaMemcpyDefault), cudaErrorInvalidValue);
     FAILS(cudaMalloc(&device, 1UL << 40U), cudaErrorMemoryAllocation);
+    FAILS(cudaMallocPitch(nullptr, &all, 1024, 4096), cudaErrorInvalidValue);
     OK(cudaMemGetInfo(&after, &all));
     CHECK(after == before);
 }
