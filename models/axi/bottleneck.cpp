@@ -33,7 +33,7 @@ Bottleneck find_bottleneck(const System& system, const Config& config,
     };
 
     const double beats = std::ranges::max(both(read_beats, write_beats));
-    if (beats / cycles >= saturated) {
+    const auto bus = [&]() -> Bottleneck {
         const double bytes_a_beat = std::ranges::max(both(read_bytes, write_bytes)) / beats;
         if (bytes_a_beat <= config.port_bytes / 2.0) {
             return {"datapath",
@@ -43,7 +43,8 @@ Bottleneck find_bottleneck(const System& system, const Config& config,
         }
         return {"port", fmt::format("The port limits it: {} moves a full beat on {} of its cycles.", port,
                                     percent(beats / cycles))};
-    }
+    };
+    if (beats / cycles >= saturated) return bus();
 
     const double data = static_cast<double>(counts.at(memory::ddr_data_time)) / time;
     const double busy = static_cast<double>(counts.at(memory::ddr_busy_time)) / time;
@@ -84,6 +85,10 @@ Bottleneck find_bottleneck(const System& system, const Config& config,
             fmt::format("The port limits it: bursts wait for room in the FIFOs of {} on {} of its cycles.",
                         port, percent(backlog))};
     }
+    // A design may idle once it has read all. More in flight would not help if its reads hardly waited.
+    const auto [reads, writes] = both(read_beats, write_beats);
+    const auto [waits, stalls] = both(read_waits, r_stalls);
+    if (reads > writes && reads / (reads + waits + stalls) >= saturated) return bus();
     return {"latency",
             fmt::format("Latency limits it: too little is in flight to cover the round trip, and {} "
                         "moves a beat on only {} of its cycles.",

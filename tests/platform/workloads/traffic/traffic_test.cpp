@@ -116,6 +116,13 @@ TEST_F(Traffic, NamesEachLimit) {
     EXPECT_EQ(limit("ultra96", {"burst_bytes=4096", "outstanding=1"}), "latency");
 }
 
+TEST_F(Traffic, BlamesANarrowBusThoughTheDesignIdlesAfterItsReads) {
+    const Finished run = slicebank({"run", "hough", "--on", "zynq7020", "--set", "bus_bytes=2", "--json"});
+    const Json report = Json::parse(run.out);
+    EXPECT_LT(report["counters"]["axi.read_beats"].get<double>(), 0.9 * report["cycles"].get<double>());
+    EXPECT_EQ(report["results"]["limit"], "datapath");
+}
+
 TEST_F(Traffic, BlamesThePortWhenMoreInFlightWouldNotHelp) {
     const auto expect_port = [&](const std::string& device, const Words& settings, const char* cause) {
         const Json report = traffic(device, settings);
