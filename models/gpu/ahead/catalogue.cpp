@@ -37,8 +37,7 @@ void describe_global(KnownAccess& known, unsigned tag_banks) {
 
 }  // namespace
 
-Catalogue::Catalogue(const Config& config)
-    : config_(&config), bank_phase_mask_(patterns::bank_phase_mask_of(config.banks)) {}
+Catalogue::Catalogue(const Config& config) : config_(&config), phase_masks_(config.banks) {}
 
 void Catalogue::begin(const ptx::Kernel& kernel) {
     if (buckets_.empty() || !known_.empty()) {

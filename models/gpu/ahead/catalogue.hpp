@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -8,6 +7,7 @@
 
 #include "models/gpu/ahead/known_access.hpp"
 #include "models/gpu/config.hpp"
+#include "models/gpu/patterns/request.hpp"
 
 namespace slicebank::gpu {
 
@@ -26,7 +26,7 @@ public:
     template <class Address>
     const KnownAccess* find(const ptx::Instruction& instruction, ptx::Space space,
                             const Lanes<Address>& addresses, LaneMask lanes, std::uint64_t address) {
-        const std::uint32_t phase = static_cast<std::uint32_t>(address) & phase_mask(space);
+        const std::uint32_t phase = static_cast<std::uint32_t>(address) & phase_masks_.of(space);
         const std::uint32_t site = instruction.number << 3U | static_cast<std::uint32_t>(space);
         const std::uint64_t hash =
             (std::uint64_t{site * 0x9e37'79b9U + phase} << 32U | lanes) * 0xd6e8'feb8'6659'fd93;
@@ -37,7 +37,7 @@ public:
                 pattern.fits(addresses, addresses[lowest_lane(lanes)]))
                 return latest.access;
         }
-        const patterns::Purpose purpose = purpose_of(instruction, space);
+        const patterns::Purpose purpose = patterns::purpose_of(instruction, space);
         const KnownAccess* const found =
             look_up(patterns::Sought<Address>{addresses, lanes, phase, purpose}, address);
         if (found != nullptr) latest = {found, site};
@@ -59,22 +59,6 @@ private:
 
     struct alignas(64) Bucket : std::array<Slot, 4> {};
 
-    std::uint32_t phase_mask(ptx::Space space) const {
-        if (space == ptx::Space::shared) return bank_phase_mask_;
-        return space == ptx::Space::generic ? 0 : memory::line_bytes - 1;
-    }
-
-    static patterns::Purpose purpose_of(const ptx::Instruction& instruction, ptx::Space space) {
-        const ptx::Reference& reference = instruction.reference;
-        return {instruction.source,
-                space,
-                reference.access,
-                Route::lanes,
-                ptx::AtomicForm::native,
-                reference.bytes,
-                std::max(reference.bytes, reference.fused_bytes)};
-    }
-
     template <class Address>
     const KnownAccess* look_up(const patterns::Sought<Address>& request, std::uint64_t address) {
         const std::uint64_t hash = request.hash();
@@ -95,7 +79,7 @@ private:
     const KnownAccess* add(const patterns::Pattern& pattern, std::uint64_t address);
 
     const Config* config_;
-    std::uint32_t bank_phase_mask_;
+    patterns::PhaseMasks<memory::line_bytes> phase_masks_;
     /// An instruction mostly repeats its pattern, which then takes no search.
     std::vector<Slot> latest_;
     std::vector<Bucket> buckets_;

@@ -4,6 +4,7 @@
 
 #include "models/core/instruction_set.hpp"
 #include "models/gpu/patterns/moves.hpp"
+#include "models/gpu/patterns/request.hpp"
 #include "models/gpu/patterns/shared_words.hpp"
 #include "models/gpu/ptx/state/pending_writes.hpp"
 
@@ -41,12 +42,8 @@ Space find_request(Shortcut& shortcut) {
     const ptx::Instruction& instruction = shortcut.instruction;
     const ptx::Reference& reference = instruction.reference;
     const ptx::Row<Address>& bases = shortcut.warp.registers.read<Address>(instruction.operands[0]);
-    std::uint64_t address{static_cast<Address>(bases[lowest_lane(shortcut.lanes)] + reference.offset)};
-    Space space = reference.space;
-    if (space == Space::generic) {
-        space = ptx::space_at(address);
-        address -= ptx::window_of(space);
-    }
+    const auto [space, address] =
+        patterns::target_of(bases, shortcut.lanes, reference.offset, reference.space);
     const bool is_timed = instruction.unit == ptx::Unit::memory;
     if (space != Space::shared && space != Space::global && (space != Space::constant || is_timed))
         return space;

@@ -30,14 +30,6 @@ struct Purpose {
     }
 };
 
-/// The bits of a shared address that tell where it lies in a row of the banks. A move by whole rows changes
-/// no request's cost. Where those are no power of two, no move is tried.
-inline std::uint32_t bank_phase_mask_of(const BankLayout& layout) {
-    constexpr unsigned widest_access = 16;
-    return std::has_single_bit(layout.banks) ? std::max(layout.banks * layout.row_bytes(), widest_access) - 1
-                                             : ~0U;
-}
-
 inline std::uint64_t moved(std::uint64_t address, std::int32_t by) {
     return address + static_cast<std::uint64_t>(by);
 }

@@ -6,6 +6,7 @@
 #include "models/core/instruction_set.hpp"
 #include "models/gpu/memory/coalescer.hpp"
 #include "models/gpu/patterns/moves.hpp"
+#include "models/gpu/patterns/request.hpp"
 #include "models/gpu/patterns/shared_words.hpp"
 
 namespace slicebank::gpu::untimed {
@@ -92,13 +93,8 @@ void Accesses::serve_all(Job& job) {
     // Only in a kernel without calls do all lanes have their frames at 0.
     if (reference.in_frame && job.resident.block.launch.kernel->routines.size() > 1) return;
     const ptx::Operand base = instruction.operands[0];
-    const Site site{
-        base,
-        reference.offset,
-        reference.space,
-        instruction.unit == ptx::Unit::memory,
-        {instruction.source, Space::generic, reference.access, Route::lanes, reference.atomic_form,
-         reference.bytes, std::max(reference.bytes, reference.fused_bytes)}};
+    const Site site{base, reference.offset, reference.space, instruction.unit == ptx::Unit::memory,
+                    patterns::purpose_of(instruction, Space::generic)};
     const bool moves_word = instruction.role == ptx::Role::transfer && patterns::moves_one_word(instruction);
     const bool is_wide = base.width == ptx::Width::wide;
     Accesses& accesses = job.accesses;
@@ -186,21 +182,17 @@ bool Accesses::serve_warp(Job& job, const Site& site, const ptx::Member& member,
     const ptx::Instruction& instruction = job.instruction;
     ptx::Registers& registers = member.warp->registers;
     const bool is_counted = site.is_counted;
-    Space space = site.space;
-    std::uint64_t address = 0;
+    patterns::Target target{};
     const auto find = [&]<class Address>(const ptx::Row<Address>& bases) {
-        address = static_cast<Address>(bases[lowest_lane(member.lanes)] + site.offset);
-        if (space == Space::generic) {
-            space = ptx::space_at(address);
-            address -= ptx::window_of(space);
-        }
+        target = patterns::target_of(bases, member.lanes, site.offset, site.space);
         Purpose purpose = site.purpose;
-        if (is_counted) purpose.space = space;
-        return &ledger_.pattern_of(bases, member.lanes, address, purpose, latest);
+        if (is_counted) purpose.space = target.space;
+        return &ledger_.pattern_of(bases, member.lanes, target.address, purpose, latest);
     };
     latest = site.base.width == ptx::Width::wide ? find(registers.read<std::uint64_t>(site.base))
                                                  : find(registers.read<std::uint32_t>(site.base));
     Ledger::Entry& pattern = *latest;
+    const auto [space, address] = target;
 
     std::byte* contents = nullptr;
     ptx::Row<std::int32_t> spread_offsets;

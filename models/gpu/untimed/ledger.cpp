@@ -57,8 +57,8 @@ void add_executed(Executed& executed, const ptx::Instruction& instruction, const
 
 Ledger::Ledger(const Config& config)
     : config_(config),
-      bank_phase_mask_(patterns::bank_phase_mask_of(config.banks)),
-      bank_phase_bits_(static_cast<unsigned>(std::popcount(bank_phase_mask_))),
+      phase_masks_(config.banks),
+      bank_phase_bits_(static_cast<unsigned>(std::popcount(phase_mask(ptx::Space::shared)))),
       patterns_(1U << pattern_bits) {}
 
 void Ledger::count(const ptx::Traffic& traffic, std::uint32_t source, bool in_reference_form) {

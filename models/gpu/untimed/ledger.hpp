@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "models/gpu/grid.hpp"
-#include "models/gpu/patterns/pattern.hpp"
+#include "models/gpu/patterns/request.hpp"
 #include "models/gpu/untimed/untimed_gpu.hpp"
 
 namespace slicebank::gpu::untimed {
@@ -57,11 +57,7 @@ public:
         return pattern;
     }
 
-    /// The bits of a first address that make its phase.
-    std::uint32_t phase_mask(ptx::Space space) const {
-        if (space == ptx::Space::shared) return bank_phase_mask_;
-        return space == ptx::Space::generic ? 0 : memory::sector_bytes - 1;
-    }
+    std::uint32_t phase_mask(ptx::Space space) const { return phase_masks_.of(space); }
 
     /// A request of a regular pattern.
     void count(Entry& pattern, std::uint64_t address) {
@@ -97,7 +93,7 @@ private:
     void count_passes(const SharedRequest& request, SharedUse& use, std::uint64_t times);
 
     const Config& config_;
-    std::uint32_t bank_phase_mask_;
+    patterns::PhaseMasks<memory::sector_bytes> phase_masks_;
     unsigned bank_phase_bits_;
     UntimedCounts counts_;
     std::uint64_t warp_instructions_ = 0;
