@@ -152,17 +152,24 @@ void UntimedGpu::Engine::wait_for_room(std::size_t most_waiting) {
 }
 
 void UntimedGpu::Engine::tell(std::uint64_t index, untimed::News& news) {
-    for (const ptx::Diagnostic& warning : news.warnings) grid_->launch.warn(warning);
+    warn(news);
     trace_last_batch();
-    if (options_->trace) options_->trace({index, news.warp_instructions, news.accesses});
+    if (options_->trace) trace(index, news);
     news.warp_instructions = 0;
     news.accesses.clear();
     news.warnings.clear();
 }
 
+void UntimedGpu::Engine::warn(const untimed::News& news) const {
+    for (const ptx::Diagnostic& warning : news.warnings) grid_->launch.warn(warning);
+}
+
+void UntimedGpu::Engine::trace(std::uint64_t index, const untimed::News& news) const {
+    options_->trace({index, news.warp_instructions, news.accesses});
+}
+
 void UntimedGpu::Engine::trace_last_batch() {
-    for (const auto& [index, news] : untraced_)
-        options_->trace({index, news.warp_instructions, news.accesses});
+    for (const auto& [index, news] : untraced_) trace(index, news);
     untraced_.clear();
 }
 
@@ -292,7 +299,7 @@ void UntimedGpu::Engine::accept_batch() {
     }
     std::ranges::sort(rests, {}, &Rest::index);
     for (Rest* rest : rests) {
-        for (const ptx::Diagnostic& warning : rest->news.warnings) grid_->launch.warn(warning);
+        warn(rest->news);
         if (options_->trace) untraced_.emplace_back(rest->index, std::move(rest->news));
         rest->news = {};
         if (rest->resident || !rest->reductions.list.empty()) rests_.push_back(std::move(*rest));

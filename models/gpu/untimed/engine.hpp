@@ -76,6 +76,8 @@ private:
     void wait_for_room(std::size_t most_waiting);
     untimed::Halt run_on(Resident& resident);
     void tell(std::uint64_t index, untimed::News& news);
+    void warn(const untimed::News& news) const;
+    void trace(std::uint64_t index, const untimed::News& news) const;
     void trace_last_batch();
     void look_up(Hand& hand, std::uint64_t blocks_in_batch);
     void count_finished(std::uint64_t blocks);
