@@ -21,7 +21,7 @@ struct Effects {
     ptx::PendingWrites writes;
 
     bool has_many_warnings() const { return warnings.size() > 256; }
-    bool is_full() const { return has_many_warnings() || writes.bytes() > std::size_t{128} * 1024; }
+    bool is_full() const { return has_many_warnings() || writes.is_full(); }
 };
 
 /// Executes a block ahead of its timing. A warp's registers are far larger than the record that it leaves, so

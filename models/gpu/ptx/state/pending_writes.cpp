@@ -57,7 +57,7 @@ bool PendingWrites::may_reach(const std::byte* place, std::size_t bytes) {
 
 // The host provides pages only as they are used, so it is cheaper to reserve much than to grow.
 void PendingWrites::make_room() {
-    constexpr std::size_t usual_bytes = std::size_t{144} * 1024;
+    constexpr std::size_t usual_bytes = full_bytes + full_bytes / 8;
     if (data_.size() >= data_end_ + warp_size * most_bytes) return;
     data_.reserve(usual_bytes);
     writes_.reserve(usual_bytes / sizeof(Write));

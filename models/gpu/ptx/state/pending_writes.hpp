@@ -23,8 +23,8 @@ public:
     /// If not, none of them goes to those bytes, of which there is at least one.
     bool may_reach(const std::byte* place, std::size_t bytes);
 
-    /// What they take of the host's memory.
-    std::size_t bytes() const { return writes_.size() * sizeof(Write) + data_end_; }
+    /// They take so much of the host's memory that no more should be run ahead.
+    bool is_full() const { return writes_.size() * sizeof(Write) + data_end_ > full_bytes; }
 
     /// Makes them, in the order in which they came.
     void commit();
@@ -45,6 +45,7 @@ private:
         std::uint32_t earlier;
     };
 
+    static constexpr std::size_t full_bytes = std::size_t{128} * 1024;
     static constexpr std::size_t most_bytes = 16;
     static constexpr std::size_t bucket_count = 1024;
 
