@@ -114,8 +114,7 @@ Operand Code::new_register(Type type) {
 }
 
 Operand Code::new_register_like(Operand operand) {
-    operand.index = static_cast<Index>(registers());
-    part_.body.registers.push_back(operand.width);
+    operand.index = part_.body.new_register(operand.width).index;
     return operand;
 }
 

@@ -154,7 +154,7 @@ bool Decoding::take_address(Reference& reference) {
 
 void Decoding::write(const Term& term, Type type) {
     Operand operand =
-        register_operand(term.kind == Term::Kind::sink ? new_register(type.width()) : term, type);
+        register_operand(term.kind == Term::Kind::sink ? part_.body.new_register(type.width()) : term, type);
     operand.written = true;
     add(operand);
 }
@@ -181,7 +181,7 @@ void Decoding::take_operands(std::string_view signature) {
 }
 
 const Term& Decoding::carry() {
-    if (!part_.carry) part_.carry = new_register(Width::predicate);
+    if (!part_.carry) part_.carry = part_.body.new_register(Width::predicate);
     return *part_.carry;
 }
 
@@ -244,11 +244,6 @@ Operand Decoding::register_operand(const Term& term, Type type) const {
     if ((width != type.width() && !wider) || (term.negated && type != pred))
         fail(fmt::format("cannot take {}, a register of another type", in_quotes(term.name)));
     return {.index = term.index, .width = width, .constant = false, .negated = term.negated, .type = type};
-}
-
-Term Decoding::new_register(Width width) {
-    part_.body.registers.push_back(width);
-    return {Term::Kind::reg, static_cast<std::uint32_t>(part_.body.registers.size() - 1)};
 }
 
 Type Decoding::type_for(char letter) const {

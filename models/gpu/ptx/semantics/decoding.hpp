@@ -117,7 +117,6 @@ public:
 
 private:
     Operand register_operand(const Term& term, Type type) const;
-    Term new_register(Width width);
     Type type_for(char letter) const;
     void add(const Operand& operand);
 

@@ -218,11 +218,8 @@ private:
         for (std::size_t depth = scopes_.size(); depth-- > 0;) {
             Scope& scope = scopes_[depth];
             if (const auto found = scope.terms.find(name); found != scope.terms.end()) return found->second;
-            if (const std::optional<Width> width = scope.width_of(name)) {
-                const auto index = static_cast<std::uint32_t>(body_.registers.size());
-                body_.registers.push_back(*width);
-                return scope.terms[name] = {Term::Kind::reg, index, name};
-            }
+            if (const std::optional<Width> width = scope.width_of(name))
+                return scope.terms[name] = body_.new_register(*width, name);
         }
         return {Term::Kind::name, 0, name};
     }

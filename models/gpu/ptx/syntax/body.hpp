@@ -55,6 +55,11 @@ struct Body {
     std::vector<Variable> variables;
     /// The last is an added `ret`.
     std::vector<Statement> statements;
+
+    Term new_register(Width width, std::string_view name = {}) {
+        registers.push_back(width);
+        return {Term::Kind::reg, static_cast<std::uint32_t>(registers.size() - 1), name};
+    }
 };
 
 Body parse_body(const Source& source, const Function& function);

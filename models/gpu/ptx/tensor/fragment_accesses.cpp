@@ -194,16 +194,11 @@ private:
                 return value.kind == Term::Kind::reg && value.index == term->index;
             };
             if (stores_ || term->kind != Term::Kind::reg || std::ranges::none_of(values_, is_same)) continue;
-            Term kept = new_register(body_.registers[term->index]);
+            Term kept = body_.new_register(body_.registers[term->index]);
             add(body_.registers.back() == Width::wide ? "mov.b64" : "mov.b32", {single(kept), single(*term)});
             term->index = kept.index;
         }
         return true;
-    }
-
-    Term new_register(Width width) {
-        body_.registers.push_back(width);
-        return {Term::Kind::reg, static_cast<std::uint32_t>(body_.registers.size() - 1)};
     }
 
     void add(std::string_view opcode, std::vector<Argument> arguments) {
@@ -223,7 +218,7 @@ private:
             places |= std::uint64_t{spot_of(1U << bit).place - origin.place} << 8 * (bit + 1);
         }
         const bool in_register = base_.kind == Term::Kind::reg;
-        Term result = new_register(in_register ? body_.registers[base_.index] : Width::wide);
+        Term result = body_.new_register(in_register ? body_.registers[base_.index] : Width::wide);
         add(address_opcode,
             {single(result), single(base_), single(stride_), single(number(bits_of(fragment_.element))),
              single(number(lines)), single(number(places))});
@@ -265,14 +260,14 @@ private:
         if (fragment_.is_along()) return access(type, by_rows(tile), values);
         if (bits == 16) {
             constexpr std::string_view transposition = "movmatrix.sync.aligned.m8n8.trans.b16";
-            const std::array turned{new_register(Width::word)};
+            const std::array turned{body_.new_register(Width::word)};
             if (stores_) add(transposition, {single(turned[0]), single(values[0])});
             access(type, by_rows({tile.place, tile.line}), turned);
             if (!stores_) add(transposition, {single(values[0]), single(turned[0])});
         } else if (bits == 8) {
             std::array<Term, 4> bytes;
             for (unsigned i = 0; i < share; ++i) {
-                bytes.at(i) = new_register(Width::word);
+                bytes.at(i) = body_.new_register(Width::word);
                 access(".u8", element(i), std::span(bytes).subspan(i, 1));
             }
             add("mov.b32", {single(values[0]), vector(bytes)});
