@@ -85,7 +85,7 @@ Design design_of(const detail::Parts& parts, const std::string& instance, sliceb
     for (const auto& [name, design] : parts.instances()) {
         if (!is_within(known.emplace_back(name), instance)) continue;
         is_known = true;
-        for (const auto& [counter, count] : design.counts()) counts[counter] += count;
+        add_all(counts, design.counts());
         for (const auto& [resource, amount] : design.resources()) scope.use(resource, amount);
     }
     if (is_known) return whole;

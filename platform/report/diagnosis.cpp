@@ -32,7 +32,7 @@ Diagnosis::Costs& Diagnosis::Costs::operator+=(const Costs& other) {
          {&Costs::warp_instructions, &Costs::thread_instructions, &Costs::requests, &Costs::wavefronts,
           &Costs::ideal, &Costs::global_requests, &Costs::sectors, &Costs::ideal_sectors})
         this->*count += other.*count;
-    for (const auto& [kind, count] : other.cycles) cycles[kind] += count;
+    add_all(cycles, other.cycles);
     return *this;
 }
 

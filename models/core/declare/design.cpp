@@ -15,6 +15,10 @@ std::uint64_t sum(const std::vector<const std::uint64_t*>& instances) {
 
 }  // namespace
 
+void add_all(Counts& total, const Counts& more) {
+    for (const auto& [counter, count] : more) total[counter] += count;
+}
+
 void add_increase(Counts& total, const Counts& before, const Counts& after) {
     for (const auto& [counter, value] : after) total[counter] += value - before.at(counter);
 }

@@ -29,6 +29,8 @@ struct Counter {
 
 using Counts = std::map<Counter, std::uint64_t>;
 
+void add_all(Counts& total, const Counts& more);
+
 /// Adds to `total` what was counted between two readings.
 void add_increase(Counts& total, const Counts& before, const Counts& after);
 

@@ -271,7 +271,7 @@ void Sampler::add_estimated(const std::vector<double>& weights, L2::DramBytes dr
     if (parts_.config.memory.l2_kib != 0) counts[l2_counters.misses] = dram.read / memory::sector_bytes;
     counts[warp_cycles] = counts[issue_cycles];
     for (const Counter& stall : stall_counters) counts[warp_cycles] += counts[stall];
-    for (const auto& [counter, count] : counts) estimated[counter] += count;
+    add_all(estimated, counts);
 }
 
 }  // namespace slicebank::gpu

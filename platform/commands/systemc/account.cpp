@@ -93,7 +93,7 @@ public:
         for (const auto& [name, holder] : holders) {
             Report::Instance& instance =
                 instances.try_emplace(name, Report::Instance{name, {}, {}, Energy(seconds)}).first->second;
-            for (const auto& [counter, count] : holder.counts) instance.counters[counter] += count;
+            add_all(instance.counters, holder.counts);
             for (const auto& [resource, amount] : holder.design.resources())
                 instance.resources[resource] += amount;
             add_energy(instance.energy, constants_.energy(holder.design, holder.counts, last_.cycles,
@@ -154,7 +154,7 @@ void add_totals(Report& report, const Report& totals) {
         report.resources[at].available += totals.resources[at].available;
     }
     report.misfits.insert(report.misfits.end(), totals.misfits.begin(), totals.misfits.end());
-    for (const auto& [counter, count] : totals.counters) report.counters[counter] += count;
+    add_all(report.counters, totals.counters);
     add_energy(*report.energy, *totals.energy);
     for (const std::string& note : totals.notes) {
         if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);

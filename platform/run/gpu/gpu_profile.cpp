@@ -68,7 +68,7 @@ void GpuProfile::note_registers(Report& report, unsigned capability) const {
 void GpuProfile::Window::absorb(const Window& next) {
     if (kernel != next.kernel) kernel.reset();
     cycles += next.cycles;
-    for (const auto& [counter, count] : next.counts) counts[counter] += count;
+    add_all(counts, next.counts);
 }
 
 // Windows join in pairs when there are many, so a million launches take no more room than a few hundred.
@@ -185,7 +185,7 @@ void GpuProfile::account(Report& report, const Device& device, const SimulatedGp
     Counts& totals = report.counters = gpu.no_counts();
     Report::Sampling sampling;
     for (const Kernel& kernel : kernels_) {
-        for (const auto& [counter, count] : kernel.sums.counts) totals[counter] += count;
+        add_all(totals, kernel.sums.counts);
         sampling += kernel.sampling;
     }
     report.headline_counters = {gpu::warp_instructions, gpu::shared_wavefronts, gpu::shared_excessive};

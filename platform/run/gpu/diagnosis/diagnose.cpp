@@ -70,7 +70,7 @@ std::vector<Diagnosis::Load> loads_of(const KernelSums& kernel, std::span<const 
 void KernelSums::add(const gpu::ptx::Kernel& code, const LaunchOutcome& outcome) {
     occupancy = outcome.occupancy;
     cycles += outcome.cycles;
-    for (const auto& [counter, count] : outcome.counts) counts[counter] += count;
+    add_all(counts, outcome.counts);
     lines.add(code, outcome);
     arithmetic.add(code, outcome.breakdown);
     all_completed &= outcome.completed;
