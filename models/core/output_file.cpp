@@ -16,10 +16,11 @@ namespace slicebank {
 
 namespace fs = std::filesystem;
 
-SignalBlocker::SignalBlocker() {
+SignalBlocker::SignalBlocker(Signals signals) {
     sigset_t held;
     sigemptyset(&held);
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&held, number);
+    if (signals == Signals::all) sigfillset(&held);
     pthread_sigmask(SIG_BLOCK, &held, &previous_);
 }
 

@@ -10,7 +10,9 @@ namespace slicebank {
 /// Holds back Ctrl-C and its like while it lives, so that a step ends whole or never starts.
 class SignalBlocker {
 public:
-    SignalBlocker();
+    enum class Signals : std::uint8_t { interrupts, all };
+
+    explicit SignalBlocker(Signals signals = Signals::interrupts);
     ~SignalBlocker();
     SignalBlocker(const SignalBlocker&) = delete;
     SignalBlocker& operator=(const SignalBlocker&) = delete;

@@ -1,12 +1,11 @@
 #include "models/core/workers.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <optional>
 #include <system_error>
+
+#include "models/core/output_file.hpp"
 
 namespace slicebank {
 namespace {
@@ -30,22 +29,6 @@ std::optional<unsigned> take_item(std::atomic<std::uint64_t>& items, bool from_f
     }
 }
 
-/// Threads that start while it lives leave all signals to the others.
-class SignalsBlocked {
-public:
-    SignalsBlocked() {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &before_);
-    }
-    SignalsBlocked(const SignalsBlocked&) = delete;
-    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
-
 }  // namespace
 
 Workers::Workers(unsigned threads) : shares_(std::max(threads, 1U)) {}
@@ -63,7 +46,8 @@ void Workers::for_each(unsigned items, const Task& task) {
         return;
     }
     if (task_ == nullptr) {
-        const SignalsBlocked blocked;
+        // The threads inherit this, and so leave all signals to the others.
+        const SignalBlocker blocker(SignalBlocker::Signals::all);
         try {
             for (unsigned thread = 1; thread < size(); ++thread)
                 threads_.emplace_back(&Workers::serve, this, thread);
