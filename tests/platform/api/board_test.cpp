@@ -155,6 +155,35 @@ TEST_F(ApiBoard, AWaveformShowsWhatEachEdgeSawAroundItsTrigger) {
     EXPECT_THAT(vcd, testing::Not(testing::AnyOf(HasSubstr("\n#490000\n"), HasSubstr("\n#2520000\n"))));
 }
 
+TEST_F(ApiBoard, AWaveformShowsAChangeJustBeforeAnEdgeInThatCycle) {
+    const Scratch folder;
+    Board board("board", clk, "virtex6");
+    Wire<1> enable;
+    board.add_ramb18e1("ram", {.a = {.read_width = 18}}).enarden(enable);
+    board.record({.file = folder / "ram.vcd", .signals = {"ram.ENARDEN"}});
+    sc_core::sc_start(sc_core::sc_time(34, sc_core::SC_NS));
+    enable = true;
+    sc_core::sc_start(3 * period);
+    board.finish_recording();
+
+    const std::string vcd = contents(folder / "ram.vcd");
+    const std::string code = vcd.substr(vcd.find(" ENARDEN") - 1, 1);
+    EXPECT_THAT(vcd, HasSubstr(fmt::format("\n1{}\n#35000\n", code)));
+}
+
+TEST_F(ApiBoard, AWaveformIsTriggeredInTheLastOfItsCycles) {
+    const Scratch folder;
+    Board board("board", clk, "virtex6");
+    Wire<1> enable;
+    board.add_ramb18e1("ram", {.a = {.read_width = 18}}).enarden(enable);
+    board.record({.file = folder / "ram.vcd", .to = 4, .trigger = "bram.reads"});
+    sc_core::sc_start(3 * period);
+    enable = true;
+    sc_core::sc_start(3 * period);
+    board.finish_recording();
+    EXPECT_THAT(contents(folder / "ram.vcd"), testing::EndsWith("\n#39999\n"));
+}
+
 TEST_F(ApiBoard, TiesOnlyLevelsThatFit) {
     Board board("board", clk, "virtex6");
     fpga::Dsp48e1Ports& slice = board.add_dsp48e1("slice");

@@ -262,6 +262,34 @@ TEST(WordSearch, FindsPeaksInsideTheRanges) {
     }
 }
 
+TEST(WordSearch, AlsoMeetsTheGoalOnSamplesThatItDidNotSearchOn) {
+    const Equations graph("input x in [0, 1]\noutput y = x * x");
+    Goal goal = absolute_error(graph, 1e-3);
+    // The search's own samples need hardly any digits.
+    goal.samples = [later = uniform_samples(graph, 3), drawn = 0](std::span<double> inputs) mutable {
+        later(inputs);
+        if (++drawn <= 4096) inputs[0] = 0.5;
+    };
+    EXPECT_LE(worst_error(graph, choose_words(graph, goal), 2000), 1e-3);
+}
+
+TEST(WordSearch, WaitsForWhatALongDelayHolds) {
+    const Equations graph("input x in [0, 1]\noutput y = delay(x * x, 500)");
+    EXPECT_LE(worst_error(graph, choose_words(graph, absolute_error(graph, 1e-3)), 2000), 1e-3);
+}
+
+TEST(WordSearch, KeepsAllDigitsOfWhatTheGoalSeesOnlyThroughAComparison) {
+    const Equations graph("input x in [1, 2]\noutput y = x * x > 2");
+    const Goal lenient{
+        uniform_samples(graph, 3), {graph.outputs()[0].node}, [](const Goal::Sample&) { return 0.0; }};
+    const WordLengths words = choose_words(graph, lenient);
+    ASSERT_EQ(graph.count(Op::multiply), 1);
+    for (const NodeId id : graph.live()) {
+        if (graph[id].op != Op::multiply) continue;
+        EXPECT_EQ(words[id], uniform_words(graph)[id]);
+    }
+}
+
 TEST(WordSearch, GivesThePlaceOfABrokenPromise) {
     const Equations graph("input x in [0, 2]\ny = 1 + within(x * x, 0, 0.5)");
     EXPECT_THAT(test::failure_of([&] { choose_words(graph, absolute_error(graph, 0.01)); }),

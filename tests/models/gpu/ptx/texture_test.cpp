@@ -1,3 +1,4 @@
+#include <bit>
 #include <random>
 
 #include <gmock/gmock.h>
@@ -44,6 +45,20 @@ TEST(Textures, EachLaneFetchesItsOwnTexel) {
               per_thread([](unsigned t) { return 104 + t % 4; }));
     EXPECT_EQ(rig.results("setp.eq.u32 p, t, 5; @p tex.1d.v4.u32.f32 {r, _, _, _}, [d, {2.5}];"),
               per_thread([](unsigned t) { return t == 5 ? 102 : 0; }));
+}
+
+// Alpha is a share and no colour, so it is stored linearly.
+TEST(Textures, SrgbConvertsTheColoursButNotAlpha) {
+    Textured rig(TextureDescriptor::Mark::texture);
+    rig.descriptor.channels = 4;
+    rig.descriptor.channel_bytes = 1;
+    rig.descriptor.reading = TextureDescriptor::Reading::srgb;
+    std::memset(rig.memory.at(rig.descriptor.levels[0].address, 4).data(), 128, 4);
+    const auto fetched = [&](const std::string& channels) {
+        return std::bit_cast<float>(rig.results("tex.1d.v4.f32.s32 " + channels + ", [d, {0}];").front());
+    };
+    EXPECT_NEAR(fetched("{r1, r2, r, r3}"), 0.21586, 1e-4);
+    EXPECT_NEAR(fetched("{r1, r2, r3, r}"), 128 / 255.0, 1e-4);
 }
 
 TEST(Textures, FaultsSayWhatIsWrong) {

@@ -129,6 +129,12 @@ void check_memory() {
     scale<<<1, 4>>>(managed);
     OK(cudaMemcpyFromSymbol(host.data(), total, sizeof(int)));
     CHECK(pinned[3] == 64 && managed[0] == 9 && managed[3] == 256 && host[0] == 17 && managed_total == 31);
+    const int third = 7;
+    int tail[3] = {};
+    OK(cudaMemcpyToSymbol(factors, &third, sizeof third, 8));
+    OK(cudaMemcpyFromSymbol(tail, factors, sizeof tail, 4));
+    CHECK(tail[0] == 2 && tail[1] == 7 && tail[2] == 4);
+    OK(cudaMemcpyToSymbol(factors, &host[2], sizeof(int), 8));
     OK(cudaGetSymbolSize(&all, factors));
     CHECK(all == 16);
 

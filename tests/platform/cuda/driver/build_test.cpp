@@ -80,6 +80,11 @@ TEST_F(Building, WhatNvccWouldTurnDownIsNotAdded) {
     build("gtx680", {"nvcc", "-fatbin", "app.cu"});
 }
 
+TEST_F(Building, NvccKeepsTheFlagsThatTheUserAppends) {
+    build("a100", {"env", "NVCC_APPEND_FLAGS=-Dcolumn=renamed", "nvcc", "-ptx", "app.cu"});
+    EXPECT_THAT(read("app.ptx"), testing::AllOf(HasSubstr(".entry _Z7renamedv"), HasSubstr(".loc\t")));
+}
+
 TEST_F(Building, TheCommandKeepsItsStatus) {
     EXPECT_EQ(slicebank({"build", "--", "sh", "-c", "exit 7"}).status, 7);
     expect_refusal({"build", "--", "no-such-tool"}, "there is no program");

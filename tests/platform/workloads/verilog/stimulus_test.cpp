@@ -113,6 +113,18 @@ TEST_F(Stimulus, IsSeededNoiseAfterAReset) {
     expect_refusal(command("wires.json", {"cycles=1000000000"}), "may have 25,000,000 cycles");
 }
 
+TEST_F(Stimulus, TakesAnInputThatClearsThroughAnInverterForAResetThatIsActiveLow) {
+    folder.write("clear.json", R"({"modules": {"clear": {
+        "ports": {"clk": {"direction": "input", "bits": [2]}, "go": {"direction": "input", "bits": [3]},
+            "q": {"direction": "output", "bits": [5]}},
+        "cells": {"not": {"type": "INV", "port_directions": {"O": "output"}, "connections": {"I": [3], "O": [4]}},
+            "ff": {"type": "FDCE", "port_directions": {"Q": "output"},
+                "connections": {"C": [2], "CE": ["1"], "CLR": [4], "D": ["1"], "Q": [5]}}}}}})");
+    EXPECT_THAT(report_of("clear.json", {"cycles=20"})["notes"].dump(),
+                HasSubstr("The reset go is 0 in the first 16 cycles"));
+    EXPECT_THAT(read("out/outputs.csv"), testing::EndsWith("\n0\n1\n1\n1\n"));
+}
+
 TEST_F(Stimulus, OfANetlistIsNotCalledChecked) {
     const Json report = report_of("wires.json", {});
     EXPECT_TRUE(report.at("matches_reference").is_null());

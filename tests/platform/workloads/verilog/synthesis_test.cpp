@@ -132,6 +132,13 @@ TEST_F(Verilog, NoticesThatAMemoryFileHasChanged) {
     expect_refusal(command("rom.v", {"tool_seconds=1"}), "ran into the limit");
 }
 
+TEST_F(Verilog, NoticesThatAMacroHasAnotherValue) {
+    folder.write("level.v", "module level(input a, output [7:0] q); assign q = `LEVEL; endmodule\n");
+    const Words settings{"self_check=false", "cycles=1"};
+    EXPECT_EQ(outputs_of("level.v", settings + Words{"define.LEVEL=2"}), "q\n2\n");
+    EXPECT_EQ(outputs_of("level.v", settings + Words{"define.LEVEL=3"}), "q\n3\n");
+}
+
 TEST_F(Verilog, ChecksPrimitivesAndFindsTheirCollisions) {
     folder.write(
         "rams.v",
