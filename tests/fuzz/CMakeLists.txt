@@ -17,7 +17,8 @@ slicebank_warnings(fuzzer_entry)
 
 if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
     # Unoptimised, these would make the tests take hours.
-    foreach(library core memory fpga axi stream gpu gpu_banks sw)
+    foreach(library core memory fpga axi stream gpu gpu_banks smp netlist netlist_words sw dataflow hardware io
+            workloads)
         target_compile_options(slicebank_${library} PRIVATE -O1)
     endforeach()
     # These are loaded into CUDA programs, which have no sanitizer's runtime.
