@@ -193,7 +193,7 @@ TEST_F(Browser, PlotsSortsAndFiltersASweep) {
     EXPECT_EQ(large["rows"], 20);
     EXPECT_EQ(large["descending"][5], "20,000");
     EXPECT_EQ(large["plot"]["series"]["front"], 10'000);
-    EXPECT_LT(large["plot"]["series"]["lean"], 1000);
+    EXPECT_LT(large["plot"]["series"]["lean"].get<int>(), 1000);
     EXPECT_THAT(seen["failed"]["text"].get<std::string>(), HasSubstr("crashed"));
 }
 

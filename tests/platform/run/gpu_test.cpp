@@ -148,7 +148,7 @@ TEST_F(OnGpu, EdgesAreTheSameInEveryLayoutAndAtAnySize) {
         EXPECT_EQ(report["results"]["edge_pixels"], usual["results"]["edge_pixels"]) << setting;
         EXPECT_EQ(report["counters"]["shared.excessive"] > 0, conflicts) << setting;
     }
-    EXPECT_LT(report_of(run + Words{"--set", "planes=volume"})["results"]["before_thinning"],
+    EXPECT_LT(report_of(run + Words{"--set", "planes=volume"})["results"]["before_thinning"].get<double>(),
               usual["results"]["before_thinning"]);
     for (const char* device : {"gtx280", "gtx680", "h100"})
         EXPECT_EQ(report_of(run + Words{"--on", device})["counters"]["shared.excessive"], 0) << device;

@@ -48,14 +48,15 @@ TEST_F(FpgaPowerTopic, PredictsVivadosTotalsWithinAQuarter) {
     std::ranges::sort(errors);
     EXPECT_LE(errors[16], 25);
     EXPECT_NEAR(rows["total power, median of 33"]["ours"], errors[16], 0.051);
-    EXPECT_LT(rows["dynamic power, median of 33"]["ours"], rows["dynamic power, median of 33"]["naive"]);
+    EXPECT_LT(rows["dynamic power, median of 33"]["ours"].get<double>(),
+              rows["dynamic power, median of 33"]["naive"]);
 }
 
 TEST_F(FpgaPowerTopic, KeepsEachReportOutOfItsOwnFit) {
     const Json changed =
         rows_after(reports, "0.066,0.098,0.090,0,0.091,1.753,0.318", "0.001,0.001,0.001,0,0.001,9,9");
     EXPECT_EQ(changed["total, Promethees"]["ours"], rows["total, Promethees"]["ours"]);
-    EXPECT_LT(changed["dynamic, Risamp"]["ours"], rows["dynamic, Risamp"]["ours"]);
+    EXPECT_LT(changed["dynamic, Risamp"]["ours"].get<double>(), rows["dynamic, Risamp"]["ours"]);
 
     const Json other_device = rows_after("devices/zynq7020.toml", "value = 0.487", "value = 5");
     EXPECT_NEAR(other_device["total, Spymotox"]["ours"], rows["total, Spymotox"]["ours"], 1e-9);

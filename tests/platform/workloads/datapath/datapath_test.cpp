@@ -112,7 +112,7 @@ TEST_F(Dataflow, SetsTheKinematicsBesideThePaper) {
 TEST_F(Dataflow, MeetsTheErrorTargetOnEachExample) {
     for (const char* name : {"colour.txt", "complex_product.txt", "normalise.txt", "mixer.txt"}) {
         const Json report = report_of({"datapath", "--input", example(name)});
-        EXPECT_LE(report["results"]["worst_error"], 1e-4) << name;
+        EXPECT_LE(report["results"]["worst_error"].get<double>(), 1e-4) << name;
         EXPECT_EQ(report["counters"]["datapath.overflows"], 0);
         EXPECT_EQ(report["cycles"], 10'000 + report["results"]["depth"].get<int>() - 1);
     }
@@ -159,7 +159,7 @@ TEST_F(Dataflow, NamesAnErrorTargetThatItCanMeet) {
 TEST_F(Dataflow, SaysWhereATargetHoldsOnlyForMostInputs) {
     folder.write("mine.txt", "input x, y in [-5, 5]\noutput r = sqrt(x^2 + y^2)\n");
     const Json report = report_of({"datapath", "--input", "mine.txt", "--set", "points=200000"});
-    EXPECT_LE(report["results"]["worst_error"], 1e-4);
+    EXPECT_LE(report["results"]["worst_error"].get<double>(), 1e-4);
     EXPECT_THAT(report["notes"].dump(), HasSubstr("With inputs near 0"));
 }
 
@@ -190,7 +190,7 @@ TEST_F(Dataflow, MeetsTheTargetAroundAPeakInsideTheRanges) {
     folder.write("mine.txt", "input a,b,c in [-1,1]\ny=1/sqrt(0.0001+(a-0.3)^2+(b-0.2)^2+(c+0.4)^2)");
     const Json report =
         report_of({"datapath", "--input", "mine.txt", "--set", "error=0.001", "--set", "points=100000"});
-    EXPECT_LE(report["results"]["worst_error"], 0.001);
+    EXPECT_LE(report["results"]["worst_error"].get<double>(), 0.001);
 }
 
 TEST_F(Dataflow, FindsANarrowSpike) {

@@ -156,8 +156,8 @@ TEST_F(OwnSamples, GoThroughALoopAlikeInEachFormAndFeed) {
         const Words run = device + Words{"--set", "samples=s.csv"};
         const Json report = run_on(equations, run);
         const Json& results = report["results"];
-        EXPECT_LE(results["worst_error"], results["error_bound"]);
-        EXPECT_LE(results["error_bound"], 1e-4);
+        EXPECT_LE(results["worst_error"].get<double>(), results["error_bound"]);
+        EXPECT_LE(results["error_bound"].get<double>(), 1e-4);
         EXPECT_GE(report["cycles"],
                   149 * results["clocks_per_sample"].get<int>() + results["depth"].get<int>());
         EXPECT_NEAR(last_column().at(60 + 24), 1, 1e-3);

@@ -169,8 +169,8 @@ TEST_F(Dct, PredictsTheSecondTableBetterThanThePaper) {
     for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
     EXPECT_NEAR(rows["2-D, mean error"]["outside"], 2.43, 0.005);
     EXPECT_NEAR(rows["2-D, worst error"]["outside"], 7.48, 0.005);
-    EXPECT_LT(rows["2-D, mean error"]["ours"], 2.43);
-    EXPECT_LT(rows["2-D, worst error"]["ours"], 7.48);
+    EXPECT_LT(rows["2-D, mean error"]["ours"].get<double>(), 2.43);
+    EXPECT_LT(rows["2-D, worst error"]["ours"].get<double>(), 7.48);
     for (const auto& [n, best] : {std::pair{8, 2}, {16, 6}, {32, 7}, {64, 7}})
         EXPECT_EQ(rows[fmt::format("2-D, N={}, best p", n)]["ours"], best);
     EXPECT_EQ(rows["1-D, N=64, p=7"]["label"], "calibrated");

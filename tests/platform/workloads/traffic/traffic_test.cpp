@@ -88,7 +88,7 @@ TEST_F(Traffic, SlowsDownAndStarvesWritesOnceReadsFillTheQueue) {
     EXPECT_GT(rate(traffic("zcu102", three + Words{"direction=read", "burst_bytes=128"})), 13'000);
     const Json full = traffic("zcu102", three + Words{"burst_bytes=256", "bytes=1048576"});
     EXPECT_NEAR(rate(full), 7200, 500);
-    EXPECT_LT(full["results"]["write_mb_per_s"], 50);
+    EXPECT_LT(full["results"]["write_mb_per_s"].get<double>(), 50);
     EXPECT_EQ(full["counters"]["axi.write_bytes"], 3 * 1'048'576);
 }
 
@@ -249,7 +249,7 @@ TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
                                       {"ZCU102, held out", 12},
                                       {"Ultra96, held out", 12},
                                       {"ZCU102, 16-32 B", 35}}) {
-        EXPECT_LE(rows.at(std::string(group) + ", median")["ours"], most) << group;
+        EXPECT_LE(rows.at(std::string(group) + ", median")["ours"].get<double>(), most) << group;
     }
     for (const char* stream :
          {"hp read, 4,096 B", "hp read, 1,048,576 B", "hp write, 4,096 B", "hp write, 1,048,576 B"})
