@@ -1,6 +1,7 @@
 #include "models/core/workers.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <thread>
 #include <vector>
 
@@ -22,11 +23,15 @@ TEST(Workers, RunEachItemOnceInEveryRound) {
 TEST(Workers, RunItemsSideBySide) {
     Workers workers(3);
     std::atomic<unsigned> threads_seen = 0;
+    std::atomic<unsigned> met = 0;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
     workers.for_each(3, [&](unsigned /*item*/, unsigned thread) {
         threads_seen |= 1U << thread;
-        while (threads_seen != 0b111) std::this_thread::yield();
+        while (threads_seen != 0b111 && std::chrono::steady_clock::now() < deadline)
+            std::this_thread::yield();
+        if (threads_seen == 0b111) ++met;
     });
-    EXPECT_EQ(threads_seen, 0b111U);
+    EXPECT_EQ(met, 3U);
 }
 
 }  // namespace

@@ -149,6 +149,7 @@ TEST_F(ApiBoard, AWaveformShowsWhatEachEdgeSawAroundItsTrigger) {
     const std::string code = vcd.substr(vcd.find(" ENARDEN") - 1, 1);
     const std::size_t rise = vcd.find(fmt::format("\n1{}\n", code));
     ASSERT_NE(rise, std::string::npos) << vcd;
+    ASSERT_THAT(vcd, testing::AllOf(HasSubstr("\n#1500000\n"), HasSubstr("\n#1505000\n")));
     EXPECT_EQ(vcd.rfind("\n#1500000\n", rise), vcd.find("\n#1500000\n"));
     EXPECT_GT(vcd.find("\n#1505000\n"), rise);
     EXPECT_THAT(vcd, testing::AllOf(HasSubstr("\n#500000\n"), HasSubstr("\n#2500000\n")));

@@ -22,9 +22,13 @@ protected:
 
     /// `cuda OPTIONS -- NAME ARGUMENTS`, with the report that it wrote.
     Run cuda(const std::string& name, const Words& arguments = {}, const Words& options = {}) const {
+        // An earlier run's report must not pass for this one's.
+        const std::string report = folder / "out/report.json";
+        std::filesystem::remove(report);
         const Finished run =
             slicebank(Words{"cuda", "--out", "out"} + options + Words{"--", built(name)} + arguments);
-        return {run, Json::parse(read("out/report.json"), nullptr, false)};
+        return {run,
+                std::filesystem::exists(report) ? Json::parse(contents(report), nullptr, false) : Json()};
     }
 
     /// The number of the line that ends with the comment `mark`.

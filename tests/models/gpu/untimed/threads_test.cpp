@@ -94,6 +94,7 @@ TEST(Threads, LeaveNothingOfEarlierBlocks) {
         add.u32 r1, b, 1; st.local.u32 [own], r1; st.global.u32 [out+131072], r1;)")
             .on_threads();
     EXPECT_EQ(std::count(outcome.words.begin(), outcome.words.begin() + 300L * 64, 0), 300 * 64);
+    EXPECT_EQ(outcome.words[131'072 / 4 + 299 * 64], 300) << outcome.fault;
 }
 
 TEST(Threads, PrintAndWarnInTheOrderOfTheBlocks) {

@@ -80,7 +80,7 @@ TEST_F(Images, AreRefusedWithTheCause) {
     folder.write("heavy.png", "");
     std::filesystem::resize_file(folder / "heavy.png", 1'000'000'001);
     for (const auto& [name, cause] : {std::pair{"missing.png", "No such file"},
-                                      {"empty.png", "empty"},
+                                      {"empty.png", "the file is empty"},
                                       {".", "directory"},
                                       {"notes.png", "not a PNG"},
                                       {"drawing.svg", "not a PNG"},

@@ -110,6 +110,7 @@ TEST_F(Gates, AChildThatHasNotYetReachedTheGpuIsNoted) {
     const Finished left = gate({"--", "sh", "-c", script, GATED_PROGRAM}, no_conflicts);
     EXPECT_THAT(left.out + left.err, HasSubstr("left a process running"));
     const Finished waited = gate({"--", "sh", "-c", "$0 clean & wait", GATED_PROGRAM}, no_conflicts);
+    EXPECT_EQ(waited.status, 0) << waited.out << waited.err;
     EXPECT_THAT(waited.out + waited.err, testing::Not(HasSubstr("left a process running")));
 }
 

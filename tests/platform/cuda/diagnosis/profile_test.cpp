@@ -76,6 +76,7 @@ TEST_F(Profile, NamesTheLimitThatAKernelWasMadeToHave) {
     EXPECT_THAT(run.err, testing::ContainsRegex(
                              "Kernel chasing has [0-9]+% of the time of 9 kernels. Limited by latency"));
     const std::string page = read("out/report.html");
+    ASSERT_THAT(page, HasSubstr("class=\"tiles\""));
     EXPECT_LT(page.find(run.report["verdict"]["text"].get<std::string>()), page.find("class=\"tiles\""));
 }
 

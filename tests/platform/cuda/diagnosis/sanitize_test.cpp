@@ -128,7 +128,11 @@ TEST_P(Barriers, LeaveNoFindingAndARaceWhereOneIsRemoved) {
 
     const std::string program = contents(built(GetParam()));
     ASSERT_THAT(program.find(".entry"), testing::Ne(std::string::npos));
-    for (const auto& [line, places] : barriers_in(program, GetParam())) {
+    const auto barriers = barriers_in(program, GetParam());
+    const std::string source = contents(fmt::format("{}/tests/programs/{}.cu", SLICEBANK_SOURCE, GetParam()));
+    ASSERT_TRUE(!barriers.empty() || source.find("__syncthreads") == std::string::npos)
+        << "none of its barriers was found";
+    for (const auto& [line, places] : barriers) {
         std::string without = program;
         for (const std::size_t at : places) {
             const std::size_t length = program.find(';', at) + 1 - at;
