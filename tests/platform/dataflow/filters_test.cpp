@@ -54,12 +54,15 @@ Netlist compact(const Graph& graph, unsigned digits) {
 /// A sum of delays, products and feedback whose gains add up to less than 1.
 std::string random_filter(std::mt19937& random) {
     const auto lag = [&] { return std::array{1, 1, 2, 3, 7, 40, 300, 1100}.at(random() % 8); };
-    const auto gain = [&] { return std::array{0.25, -0.125, 0.21, -0.17}.at(random() % 4); };
+    const auto term = [&](char sign, char signal) {
+        const int samples = lag();
+        const double gain = std::array{0.25, -0.125, 0.21, -0.17}.at(random() % 4);
+        return fmt::format(" {} {} * delay({}, {})", sign, gain, signal, samples);
+    };
     std::string text = "u = x";
-    for (int i = 0; i < 4; ++i)
-        text += fmt::format(" {} {} * delay(x, {})", i % 2 == 0 ? '-' : '+', gain(), lag());
+    for (int i = 0; i < 4; ++i) text += term(i % 2 == 0 ? '-' : '+', 'x');
     text += "\noutput y = u";
-    for (auto i = random() % 4; i > 0; --i) text += fmt::format(" - {} * delay(y, {})", gain(), lag());
+    for (auto i = random() % 4; i > 0; --i) text += term('-', 'y');
     return text + fmt::format("\noutput z = delay(y / 2, {}) - u", lag());
 }
 

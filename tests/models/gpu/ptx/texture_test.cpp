@@ -90,8 +90,9 @@ TEST(Textures, ADamagedDescriptorGivesAFaultOrValues) {
         const auto bytes = std::as_writable_bytes(std::span(&rig.descriptor, 1));
         for (int i = 0; i < 3; ++i)
             bytes[8 + random() % 64] = static_cast<std::byte>(random() >> random() % 32);
+        const auto factor = random();
         const std::string start =
-            fmt::format("mul.lo.u32 r1, t, {}; mul.lo.u32 r2, t, {};", random() << 4U, random());
+            fmt::format("mul.lo.u32 r1, t, {}; mul.lo.u32 r2, t, {};", random() << 4U, factor);
         faults += rig.fault_in(start + access).empty() ? 0 : 1;
     }
     EXPECT_GT(faults, 100);

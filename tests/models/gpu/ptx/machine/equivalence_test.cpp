@@ -20,8 +20,10 @@ public:
             "mov.u32 mine, tile; mad.lo.u32 mine, t, 64, mine; mad.wide.u32 far, t, 64, base;\n",
             variables_);
         for (unsigned i = 0; i < 16; ++i) text += fmt::format("st.shared.u32 [mine+{}], t;\n", 4 * i);
-        for (unsigned i = 0; i < variables_; ++i)
-            text += fmt::format("mad.lo.u32 v{}, t, {}, {};\n", i, below(3), below(9));
+        for (unsigned i = 0; i < variables_; ++i) {
+            const unsigned addend = below(9);
+            text += fmt::format("mad.lo.u32 v{}, t, {}, {};\n", i, below(3), addend);
+        }
         text += statements(0);
         for (unsigned i = 0; i < variables_; ++i) text += fmt::format("mad.lo.u32 r, r, 31, v{};\n", i);
         for (unsigned i = 0; i < 16; ++i)

@@ -264,7 +264,8 @@ TEST_F(Copies, WithRandomMapsEndInAResultOrAFault) {
     constexpr unsigned rounds = 300;
     for (unsigned round = 0; round < rounds; ++round) {
         place_map({.box = {8, 4}, .element_strides = {1, 1}});
-        rig.put(8 * (61'440 + random() % 112), 8, random() % 3 == 0 ? 255 : random() % 16);
+        const std::uint64_t byte = random() % 3 == 0 ? 255 : random() % 16;
+        rig.put(8 * (61'440 + random() % 112), 8, byte);
         faults += rig.fault_of(
                          "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group [data+61440, "
                          "{44, 38}], [tile];")
