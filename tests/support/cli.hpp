@@ -32,6 +32,19 @@ inline std::string replaced(std::string text, const std::string& from, const std
     return text;
 }
 
+/// Each NAME=VALUE after a `--set` of its own.
+inline Words set_flags(const Words& settings) {
+    Words flags;
+    for (const std::string& setting : settings) flags.insert(flags.end(), {"--set", setting});
+    return flags;
+}
+
+inline void expect_within_80_columns(const std::string& text) {
+    EXPECT_NE(text, "");
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80U) << line;
+}
+
 /// Runs the program as a user would, in an empty folder.
 class Cli : public testing::Test {
 protected:

@@ -42,11 +42,16 @@ Finished Process::wait() const {
             contents(captured_ / "err")};
 }
 
-void wait_until(const std::function<bool()>& holds) {
+bool soon(const std::function<bool()>& holds) {
     for (int tries = 0; !holds(); ++tries) {
-        if (tries == 12'000) throw std::runtime_error("what the test waits for did not come");
+        if (tries == 12'000) return false;
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
+    return true;
+}
+
+void wait_until(const std::function<bool()>& holds) {
+    if (!soon(holds)) throw std::runtime_error("what the test waits for did not come");
 }
 
 }  // namespace slicebank::test

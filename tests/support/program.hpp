@@ -31,7 +31,9 @@ private:
     pid_t id_;
 };
 
-/// Throws if that takes over a minute.
+/// Whether it comes to hold within a minute. It is not asked again once it does.
+bool soon(const std::function<bool()>& holds);
+/// Throws if it does not.
 void wait_until(const std::function<bool()>& holds);
 
 }  // namespace slicebank::test

@@ -162,8 +162,7 @@ TEST_F(Banks, AddUpAndFitTheScreenAtAnyCountAndWidth) {
             EXPECT_EQ(std::accumulate(by_bank.begin(), by_bank.end(), 0), answer["bank_accesses"]);
             EXPECT_EQ(answer["bank_accesses"], 256 / width);
             EXPECT_EQ(answer["bytes_moved"], 256);
-            std::istringstream lines(text(question));
-            for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80U) << line;
+            expect_within_80_columns(text(question));
         }
     }
 }

@@ -26,9 +26,7 @@ protected:
     }
 
     static Words job(const std::string& workload, const std::string& device, const Words& settings = {}) {
-        Words words{workload, "--on", device};
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-        return words;
+        return Words{workload, "--on", device} + set_flags(settings);
     }
 
     Words on_picture(const std::string& workload, const std::string& device,

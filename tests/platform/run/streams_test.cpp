@@ -6,9 +6,7 @@ namespace {
 class Streams : public Cli {
 protected:
     Json report_of(const Words& arguments, const Words& settings = {}) const {
-        Words words = Words{"run", "--json"} + arguments;
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-        const Finished run = slicebank(words);
+        const Finished run = slicebank(Words{"run", "--json"} + arguments + set_flags(settings));
         EXPECT_EQ(run.status, 0) << run.err;
         Json report = Json::parse(run.out);
         report.erase("host");

@@ -9,7 +9,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "tests/support/program.hpp"
+#include "tests/support/cli.hpp"
 #include "tests/sw/capture/stand_in/card.hpp"
 
 namespace slicebank::test {
@@ -17,16 +17,8 @@ namespace slicebank::test {
 namespace fs = std::filesystem;
 
 using Document = nlohmann::json;
-using Words = std::vector<std::string>;
-using testing::HasSubstr;
 
-constexpr const char* program = SLICEBANK_BUILD "/slicebank";
 constexpr const char* traces = SLICEBANK_SOURCE "/traces";
-
-inline Words operator+(Words first, const Words& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
 
 inline std::string pinned(const std::string& file) {
     return contents(fs::path(traces) / "ptx" / file);

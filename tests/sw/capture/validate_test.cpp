@@ -272,8 +272,7 @@ TEST_F(ValidateCapture, TakesTheDeviceOfEachCardsGenerationAndFitsTheScreen) {
     const std::string text = installation.validate({}).out;
     for (const char* device : {"a100", "a4500", "l40", "h100.", "h100-sxm", "rtx5090"})
         EXPECT_THAT(text, HasSubstr(device));
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80U) << line;
+    expect_within_80_columns(text);
 }
 
 TEST_F(ValidateCapture, ReadsOneThatPowerShellSaved) {

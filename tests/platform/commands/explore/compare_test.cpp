@@ -58,8 +58,7 @@ TEST_F(Compare, PrintsFiguresLimitsAndTrustInEightyColumns) {
           "h100 +not measured +not measured +assumed", "host +- +measured here +not measured",
           "Least time: virtex6"})
         EXPECT_THAT(run.out, testing::ContainsRegex(line));
-    std::istringstream lines(run.out);
-    for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
+    expect_within_80_columns(run.out);
 }
 
 TEST_F(Compare, ShowsBesideEachTimeWhatItLeavesOut) {

@@ -136,11 +136,6 @@ TEST_F(Cli, SteppingAndTracingChangeNoFigure) {
     EXPECT_EQ(figures({"--vcd", "w.vcd", "--signals", "stage9", "--trigger", "hough.queue_waits"}), usual);
 }
 
-void expect_within_80_columns(const std::string& text) {
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
-}
-
 TEST_F(Cli, TheTextReportFitsOneScreen) {
     const Finished run = slicebank(Words{"run", "hough", "--out", "out"} + given);
     EXPECT_THAT(run.out,

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <fstream>
-#include <functional>
 #include <map>
 #include <sstream>
-#include <thread>
 
 #include "tests/support/cli.hpp"
 
@@ -56,12 +53,6 @@ echo $point >>"$1"
         std::string state;
         std::getline(file, state);
         return state.empty() || state.find(") Z ") != std::string::npos;
-    }
-
-    static bool soon(const std::function<bool()>& holds) {
-        for (int tries = 0; tries < 6000 && !holds(); ++tries)
-            std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        return holds();
     }
 
     std::vector<CsvRow> rows() const {

@@ -35,9 +35,8 @@ class WrittenVerilog : public Cli {
 protected:
     void write_design(const std::string& name, const std::string& equations, const Words& settings) const {
         folder.write(name + ".txt", equations);
-        Words run{"run", "datapath", "--input", name + ".txt", "--set", "points=800", "--out", name};
-        for (const std::string& setting : settings) run = run + Words{"--set", setting};
-        const Finished done = slicebank(run);
+        const Words run{"run", "datapath", "--input", name + ".txt", "--set", "points=800", "--out", name};
+        const Finished done = slicebank(run + set_flags(settings));
         ASSERT_EQ(done.status, 0) << done.err;
     }
 

@@ -34,8 +34,8 @@ protected:
     }
 
     Json dct(const std::string& device, const Words& settings, const Words& more = {}) const {
-        Words words{"run", "dct", "--json", "--input", "in.pgm", "--on", device};
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
+        const Words words =
+            Words{"run", "dct", "--json", "--input", "in.pgm", "--on", device} + set_flags(settings);
         const Finished run = slicebank(words + more);
         EXPECT_EQ(run.status, 0) << testing::PrintToString(words) << run.err;
         return Json::parse(run.out);
@@ -160,13 +160,7 @@ TEST_F(Dct, SetsTheBestProcessorCountBesideThePapersRoot) {
 }
 
 TEST_F(Dct, PredictsTheSecondTableBetterThanThePaper) {
-    const Finished run = slicebank({"validate", "dct", "--json"});
-    EXPECT_EQ(run.status, 0) << run.err;
-    std::map<std::string, Json> rows;
-    const Json table = Json::parse(run.out);
-    expect_trust_to_follow(table["rows"]);
-    expect_summary_to_be_recorded(table);
-    for (const Json& row : table["rows"]) rows[row["quantity"]] = row;
+    std::map<std::string, Json> rows = checked_rows(slicebank({"validate", "dct", "--json"}));
     EXPECT_NEAR(rows["2-D, mean error"]["outside"], 2.43, 0.005);
     EXPECT_NEAR(rows["2-D, worst error"]["outside"], 7.48, 0.005);
     EXPECT_LT(rows["2-D, mean error"]["ours"].get<double>(), 2.43);

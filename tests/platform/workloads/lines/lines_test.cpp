@@ -24,8 +24,8 @@ protected:
 
     Json run(const std::string& workload, const std::string& device, const Words& settings = {},
              const Words& more = {}) const {
-        Words words{"run", workload, "--json", "--input", "patches.ppm", "--on", device};
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
+        const Words words =
+            Words{"run", workload, "--json", "--input", "patches.ppm", "--on", device} + set_flags(settings);
         const Finished finished = slicebank(words + more);
         EXPECT_EQ(finished.status, 0) << finished.err;
         return Json::parse(finished.out);
@@ -124,8 +124,7 @@ TEST_F(Lines, ReportWithinEightyColumnsAndClaimNoSobelFilter) {
             const Finished finished = slicebank({"run", workload, "--on", device, "--input", "patches.ppm"});
             EXPECT_THAT(finished.out, HasSubstr("agrees"));
             EXPECT_THAT(finished.out, testing::Not(HasSubstr("sobel")));
-            std::istringstream text(finished.out);
-            for (std::string line; std::getline(text, line);) EXPECT_LE(line.size(), 80) << line;
+            expect_within_80_columns(finished.out);
         }
     }
     EXPECT_EQ(run("lines", "host", {"edges=given", "edge_percent=1"})["results"],

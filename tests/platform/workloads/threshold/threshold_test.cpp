@@ -19,8 +19,8 @@ protected:
     }
 
     Json threshold(const std::string& device, const Words& settings, const Words& more = {}) const {
-        Words words{"run", "threshold", "--json", "--input", "noise.pgm", "--on", device};
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
+        const Words words =
+            Words{"run", "threshold", "--json", "--input", "noise.pgm", "--on", device} + set_flags(settings);
         const Finished run = slicebank(words + more);
         EXPECT_EQ(run.status, 0) << run.err;
         return Json::parse(run.out);

@@ -11,9 +11,8 @@ namespace {
 class Traffic : public Cli {
 protected:
     static Words command(const std::string& device, const Words& settings) {
-        Words words{"run", "traffic", "--on", device, "--json", "--set", "bytes=131072"};
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-        return words;
+        return Words{"run", "traffic", "--on", device, "--json", "--set", "bytes=131072"} +
+               set_flags(settings);
     }
 
     /// Without the part that varies.

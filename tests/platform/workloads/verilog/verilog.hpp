@@ -7,9 +7,7 @@ namespace slicebank::test {
 class Verilog : public Cli {
 protected:
     static Words command(const std::string& input, const Words& settings) {
-        Words words{"run", "verilog", "--input", input};
-        for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-        return words;
+        return Words{"run", "verilog", "--input", input} + set_flags(settings);
     }
 
     /// Of a run into the folder "out".
