@@ -13,7 +13,9 @@ void add_query_options(CLI::App& command, banks::Query& query) {
     command.add_option("--on", query.device, "A GPU's name, or a TOML file of your own")
         ->type_name("DEVICE")
         ->required();
-    command.add_option("--op", query.op, "ld, st, atom, ldmatrix, stmatrix, cp.async.ca or .cg; default: ld")
+    command
+        .add_option("--op", query.op,
+                    "ld, st, atom, ldmatrix, stmatrix, cp.async.ca or\ncp.async.cg; default: ld")
         ->type_name("OP");
     command.add_option("--bytes", query.bytes, "For each lane: 1, 2, 4, 8 or 16; default: 4")->type_name("N");
     command.add_option("--addresses", query.list, "In bytes, such as 0,4,-,12; a - is inactive")
@@ -26,7 +28,7 @@ void add_query_options(CLI::App& command, banks::Query& query) {
 }
 
 void add_report_options(CLI::App& command, Arguments& given) {
-    command.add_option("--set", given.assignments, "A setting, or device.NAME for a constant; repeatable")
+    command.add_option("--set", given.assignments, "A setting, or a constant device.NAME; repeatable")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     command.add_option("--out", given.out, "Write pictures, tables and reports here")->type_name("DIR");
@@ -34,10 +36,9 @@ void add_report_options(CLI::App& command, Arguments& given) {
 }
 
 void add_waveform_options(CLI::App& command, Arguments& given) {
-    CLI::Option* vcd =
-        command.add_option("--vcd", given.vcd, "Write a waveform: FST if FILE ends in .fst, else VCD")
-            ->type_name("FILE");
-    command.add_option("--signals", given.signals, "Only these, such as stage45 or 'dsp_?.P'; repeatable")
+    CLI::Option* vcd = command.add_option("--vcd", given.vcd, "Write a waveform: FST for FILE.fst, else VCD")
+                           ->type_name("FILE");
+    command.add_option("--signals", given.signals, "Only these, as in stage45 or 'dsp_?.P'; repeatable")
         ->type_name("GLOB")
         ->allow_extra_args(false)
         ->needs(vcd);
@@ -67,9 +68,8 @@ void add_command_and_gpu(CLI::App& command, Arguments& given, const std::string&
     command.add_option(name, given.program, "After --, with its arguments")->type_name("")->required();
     command.positionals_at_end();
     command
-        .add_option(
-            "--on", given.device,
-            fmt::format("A GPU's name, or a TOML file of your own; default: {}", cudart::default_device))
+        .add_option("--on", given.device,
+                    fmt::format("A GPU's name, or your own TOML file; default: {}", cudart::default_device))
         ->type_name("DEVICE");
 }
 
@@ -86,7 +86,7 @@ void add_program_options(CLI::App& command, Arguments& given) {
     add_report_options(command, given);
     add_filter_options(command, given);
     command.add_flag("--sanitize", given.sanitize,
-                     "Find races, unwritten reads and leaks; any gives status 1");
+                     "Find races, unwritten reads and leaks;\nany gives status 1");
     add_threads_option(command, given);
     add_waveform_options(command, given);
     command.add_option("--launch", given.launch, "The launch that the waveform shows; default: 1")
@@ -101,7 +101,7 @@ void add_program_options(CLI::App& command, Arguments& given) {
 
 void add_systemc_options(CLI::App& command, Arguments& given) {
     command.add_option("program", given.program, "After --, with its arguments")->type_name("")->required();
-    command.add_option("--on", given.device, "An FPGA, a Zynq or a TOML file; default: the program's own")
+    command.add_option("--on", given.device, "An FPGA, a Zynq or a TOML file;\ndefault: the program's own")
         ->type_name("DEVICE");
     add_report_options(command, given);
     add_waveform_options(command, given);
@@ -115,7 +115,7 @@ void add_systemc_options(CLI::App& command, Arguments& given) {
 void add_sweep_options(CLI::App& command, Arguments& given) {
     command.add_option("study", given.subject, "A TOML file")->type_name("")->required();
     command.add_option("sbatch", given.sweep.sbatch_options, "After --, options for sbatch")->type_name("");
-    command.add_option("--out", given.out, "Write results.csv and report.html here, and resume from here")
+    command.add_option("--out", given.out, "Write results.csv and report.html here,\nand resume from here")
         ->type_name("DIR")
         ->required();
     command.add_option("--jobs", given.jobs, "Points at once; default: one for each core")->type_name("N");
@@ -174,7 +174,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     add_threads_option(*run, given);
     add_waveform_options(*run, given);
     run->add_option("--form", given.form,
-                    "blocks (fastest), reference, or modules: SystemC modules on signals")
+                    "blocks (fastest), reference, or modules, which is\nSystemC modules on signals")
         ->type_name("FORM");
     run->add_option("--block-cycles", given.block_cycles, "Cycles per block; 0 steps the reference models")
         ->type_name("N");

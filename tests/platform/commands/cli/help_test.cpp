@@ -13,6 +13,7 @@ TEST_F(Help, EachCommandHasAnExampleOfItsOwnWithOptionsThatItTakes) {
     for (std::string command; commands >> command; ++count) {
         const std::string help = slicebank({command, "--help"}).out;
         const std::size_t example = help.find("Example: ");
+        expect_within_80_columns(help.substr(0, example));
         const std::size_t start = help.find("slicebank " + command + " ", example);
         ASSERT_LT(start, help.find('\n', example)) << command;
         EXPECT_THAT(help, testing::Not(HasSubstr("run hough --input photo.png"))) << command;
