@@ -10,6 +10,14 @@
 #include <fmt/format.h>
 
 namespace slicebank {
+namespace {
+
+/// Of UTF-8.
+bool is_inside_letter(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;
+}
+
+}  // namespace
 
 std::string with_separators(std::uint64_t number) {
     return fmt::format("{}", fmt::group_digits(number));
@@ -34,9 +42,15 @@ Quantity with_prefix(double value, std::string_view unit) {
 std::string shortened(const std::string& text, std::size_t columns) {
     if (text.size() <= columns) return text;
     std::size_t end = columns - 3;
-    // Not inside a letter of UTF-8.
-    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80) --end;
+    while (end > 0 && is_inside_letter(text[end])) --end;
     return text.substr(0, end).append("...");
+}
+
+std::string shortened_in_front(const std::string& text, std::size_t columns) {
+    if (text.size() <= columns) return text;
+    std::size_t start = text.size() - (columns - 3);
+    while (is_inside_letter(text[start])) ++start;
+    return "..." + text.substr(start);
 }
 
 Lines align(const std::vector<Row>& rows, std::string_view alignment, std::string_view gap) {

@@ -24,6 +24,8 @@ Quantity with_prefix(double value, std::string_view unit);
 
 /// With "..." for its end, if it is longer than `columns`.
 std::string shortened(const std::string& text, std::size_t columns);
+/// Likewise for its start.
+std::string shortened_in_front(const std::string& text, std::size_t columns);
 
 using Row = std::vector<std::string>;
 using Lines = std::vector<std::string>;

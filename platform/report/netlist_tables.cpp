@@ -79,13 +79,7 @@ void add_text_rows(std::vector<Row>& table, std::string_view subject, std::vecto
         table.push_back(std::move(cells));
     };
     add(title_of(subject, rows.size(), all), netlist_headings);
-    for (const NetlistRow& row : rows) {
-        const std::string_view name = row.name;
-        const bool is_long = name.size() > longest_name;
-        add(fmt::format("  {}{}", is_long ? "..." : "",
-                        name.substr(is_long ? name.size() - longest_name + 3 : 0)),
-            row.figures());
-    }
+    for (const NetlistRow& row : rows) add("  " + shortened_in_front(row.name, longest_name), row.figures());
 }
 
 Json table_view(std::string_view subject, std::string_view caption, std::vector<NetlistRow> rows,

@@ -11,6 +11,8 @@ TEST(UsersText, IsShortenedBetweenLetters) {
     EXPECT_EQ(shortened("größe.cu", 6), "gr...");
     EXPECT_EQ(shortened("größe.cu", 7), "grö...");
     EXPECT_EQ(shortened("size.cu", 7), "size.cu");
+    EXPECT_EQ(shortened_in_front("cu.größe", 5), "...e");
+    EXPECT_EQ(shortened_in_front("cu.größe", 6), "...ße");
 }
 
 TEST(UsersText, StaysOneFieldAndNoFormula) {
