@@ -21,11 +21,13 @@ std::string percent(double share) {
 }  // namespace
 
 Bottleneck find_bottleneck(const System& system, const Config& config,
-                           std::span<const Attachment> attachments, const Counts& counts) {
+                           std::span<const Attachment> attachments, const Counts& counts,
+                           const DesignTimes& design) {
     const auto cycles_of = [&](const Attachment& attachment) { return system.cycles_of(attachment.port); };
     const Attachment& slowest = *std::ranges::max_element(attachments, {}, cycles_of);
     const std::string_view port = name_of(slowest.port);
-    const auto cycles = static_cast<double>(cycles_of(slowest));
+    const auto cycles =
+        std::max(static_cast<double>(cycles_of(slowest)) - static_cast<double>(design.quiet), 1.0);
     const double time = cycles * static_cast<double>(system.period_ps());
     const auto both = [&](const Counter& of_reads, const Counter& of_writes) {
         return std::array{static_cast<double>(counts.at(counter_of(slowest.port, of_reads))),
@@ -45,6 +47,12 @@ Bottleneck find_bottleneck(const System& system, const Config& config,
                                     percent(beats / cycles))};
     };
     if (beats / cycles >= saturated) return bus();
+
+    const double waiting = design.waiting ? static_cast<double>(*design.waiting) / cycles : 1;
+    if (1 - waiting >= saturated) {
+        return {"logic", fmt::format("The logic limits it: it waits for a port on only {} of the cycles.",
+                                     percent(waiting))};
+    }
 
     const double data = static_cast<double>(counts.at(memory::ddr_data_time)) / time;
     const double busy = static_cast<double>(counts.at(memory::ddr_busy_time)) / time;
@@ -85,10 +93,16 @@ Bottleneck find_bottleneck(const System& system, const Config& config,
             fmt::format("The port limits it: bursts wait for room in the FIFOs of {} on {} of its cycles.",
                         port, percent(backlog))};
     }
-    // A design may idle once it has read all. More in flight would not help if its reads hardly waited.
+    // A design may go on working once it has read all, and more in flight would not shorten that.
     const auto [reads, writes] = both(read_beats, write_beats);
     const auto [waits, stalls] = both(read_waits, r_stalls);
-    if (reads > writes && reads / (reads + waits + stalls) >= saturated) return bus();
+    const double reading = reads + waits + stalls;
+    if (reads > writes && reading < cycles / 2) {
+        return {"logic",
+                fmt::format("The logic limits it: a read is under way on only {} of the cycles of {}.",
+                            percent(reading / cycles), port)};
+    }
+    if (reads > writes && reads / reading >= saturated) return bus();
     return {"latency",
             fmt::format("Latency limits it: too little is in flight to cover the round trip, and {} "
                         "moves a beat on only {} of its cycles.",

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "models/axi/bottleneck.hpp"
 #include "models/axi/memory/interconnect.hpp"
 #include "models/axi/port/monitor.hpp"
 #include "platform/devices/fpga.hpp"
@@ -122,9 +121,9 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
 
     zynq_device::account(report, job.device, design, cycles, run.launch_us);
     report.simulation_cpu_seconds += timer.seconds();
-    const auto [limit, reason] =
-        busy_logic(run, report)
-            .value_or(find_bottleneck(system, layout.config, attachments, report.counters));
+    const auto [limit, reason] = busy_logic(run, report)
+                                     .value_or(find_bottleneck(system, layout.config, attachments,
+                                                               report.counters, run.design_times()));
     report.results.push_back({"limit", std::string(limit)});
     report.notes.push_back(reason);
     if (layout.config.cpu_cached_bytes != 0 && axi::is_coherent(layout.ports.back())) {

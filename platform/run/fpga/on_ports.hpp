@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "models/axi/bottleneck.hpp"
 #include "models/axi/port/ports.hpp"
 #include "models/axi/protocol/channels.hpp"
 #include "models/axi/system.hpp"
@@ -54,6 +55,8 @@ struct Run {
     std::function<void(const Waveform&)> on_waveform = [](const Waveform& /*waveform*/) {};
     /// Of each master, where they are not all as the layout has it.
     std::vector<unsigned> bus_bytes = {};
+    /// Asked after the last cycle.
+    std::function<axi::DesignTimes()> design_times = [] { return axi::DesignTimes{}; };
 };
 
 /// Simulates, and fills in all of the report that does not depend on the workload, with `results.limit`.

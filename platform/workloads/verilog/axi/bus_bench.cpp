@@ -52,8 +52,11 @@ void BusBench::tick() {
     std::ranges::copy(circuit_.simulator.inputs(), trace_.inputs.add().begin());
     std::ranges::copy(circuit_.simulator.outputs(), trace_.outputs.add().begin());
     ++cycle_;
+    const auto holds_up = [](const Port& port) { return port.link.holds_up(*port.bus); };
+    if (!is_closed_ && std::ranges::any_of(ports_, holds_up)) ++waiting_cycles_;
     for (const Port& port : ports_) {
-        if (port.link.tick(*port.bus)) busy_cycles_ = cycle_;
+        // An output's last, short burst goes out only after the quiet wait.
+        if (port.link.tick(*port.bus) && !is_closed_) busy_cycles_ = cycle_;
     }
     circuit_.simulator.tick();
     circuit_.follow_edge();
@@ -69,24 +72,25 @@ void BusBench::tick() {
 bool BusBench::is_over() {
     const auto waiting = std::ranges::find_if(streams_, &StreamLink::is_busy);
     if (waiting != streams_.end() || cycle_ <= driver_.own_cycles()) fed_cycles_ = cycle_;
+    quiet_cycles_ = cycle_ - std::min(cycle_, std::max(busy_cycles_, driver_.own_cycles()));
     if (limits_.cycles) {
         was_cut_short_ = waiting != streams_.end() || busy_cycles_ == cycle_;
         return cycle_ >= *limits_.cycles;
     }
-    const std::uint64_t quiet = cycle_ - std::min(cycle_, std::max(busy_cycles_, driver_.own_cycles()));
     if (waiting != streams_.end() &&
-        quiet >= std::max(most_stalled_cycles, limits_.quiet_cycles.value_or(0))) {
-        throw Error(fmt::format(
-            "{} has taken {} bytes, and then nothing for {} cycles. If the design waits for "
-            "another input, give that with --set hold.NAME=VALUE or a stimulus.",
-            waiting->input.data.pin()->name, with_separators(waiting->bytes_in), with_separators(quiet)));
+        quiet_cycles_ >= std::max(most_stalled_cycles, limits_.quiet_cycles.value_or(0))) {
+        throw Error(
+            fmt::format("{} has taken {} bytes, and then nothing for {} cycles. If the design waits for "
+                        "another input, give that with --set hold.NAME=VALUE or a stimulus.",
+                        waiting->input.data.pin()->name, with_separators(waiting->bytes_in),
+                        with_separators(quiet_cycles_)));
     }
     was_cut_short_ = cycle_ - fed_cycles_ >= most_unfed_cycles + limits_.quiet_cycles.value_or(0);
     if (was_cut_short_) return true;
     if (std::ranges::any_of(ports_, [](const Port& port) { return port.link.is_busy(); })) return false;
     const bool is_even =
         streams_.size() == ports_.size() && std::ranges::all_of(streams_, &StreamLink::is_even);
-    return quiet >= limits_.quiet_cycles.value_or(is_even ? short_quiet_cycles : usual_quiet_cycles);
+    return quiet_cycles_ >= limits_.quiet_cycles.value_or(is_even ? short_quiet_cycles : usual_quiet_cycles);
 }
 
 }  // namespace slicebank::verilog

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/axi/bottleneck.hpp"
 #include "platform/workloads/verilog/axi/master_link.hpp"
 #include "platform/workloads/verilog/axi/stream_link.hpp"
 #include "platform/workloads/verilog/driver.hpp"
@@ -26,8 +27,9 @@ public:
     /// One for each link, the streams' first.
     std::vector<axi::Master*> ports();
 
-    /// The cycle after the last transfer.
+    /// The cycle after the last transfer before the run began to end.
     std::uint64_t busy_cycles() const { return busy_cycles_; }
+    axi::DesignTimes design_times() const { return {quiet_cycles_, waiting_cycles_}; }
     /// Whether a limit ended the run, and not the design's falling quiet.
     bool was_cut_short() const { return was_cut_short_; }
 
@@ -57,6 +59,9 @@ private:
     std::deque<Port> ports_;
     std::uint64_t cycle_ = 0;
     std::uint64_t busy_cycles_ = 0;
+    /// Since the last transfer or stimulus, until the run begins to end.
+    std::uint64_t quiet_cycles_ = 0;
+    std::uint64_t waiting_cycles_ = 0;
     /// The last in which there was still input or stimulus to give.
     std::uint64_t fed_cycles_ = 0;
     bool is_closed_ = false;

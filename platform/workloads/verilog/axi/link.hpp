@@ -17,6 +17,9 @@ public:
     /// Returns whether the design gave or took anything.
     virtual bool tick(const axi::Bus& bus) = 0;
 
+    /// Whether the port keeps the design waiting in this cycle. Asked before `tick`.
+    virtual bool holds_up(const axi::Bus& bus) const = 0;
+
     /// The run is ending: only what has begun goes on.
     virtual void close() = 0;
     /// Whether the design is in the middle of something, or has yet to take its input.

@@ -117,6 +117,11 @@ bool MasterLink::tick(const axi::Bus& bus) {
     return moves;
 }
 
+bool MasterLink::holds_up(const axi::Bus& bus) const {
+    if (bus.w.stalls()) return true;
+    return !bus.r.valid && !bus.w.valid && open_reads_ + open_writes_ > 0;
+}
+
 bool MasterLink::is_done() const {
     return open_reads_ == 0 && open_writes_ == 0 && beats_.empty() && !ar_.is_held && !aw_.is_held &&
            !w_is_held_;

@@ -26,6 +26,7 @@ public:
     void to_design(const axi::Bus& bus, bool is_open) override;
     void to_port(axi::Bus& bus) override;
     bool tick(const axi::Bus& bus) override;
+    bool holds_up(const axi::Bus& bus) const override;
     void close() override {}
     bool is_busy() const override { return !is_done(); }
     bool is_done() const override;

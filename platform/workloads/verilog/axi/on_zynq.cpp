@@ -127,6 +127,7 @@ public:
                               }};
         run.bus_bytes.assign(streams_.size(), std::max(layout.word_bytes, axi::min_port_bytes));
         for (const MasterLink& master : masters_) run.bus_bytes.push_back(master.bus_bytes());
+        run.design_times = [&] { return bench.design_times(); };
         on_ports::simulate(job_, layout, run, outcome_.report);
         account(layout, bench);
         note_overridden_inputs();

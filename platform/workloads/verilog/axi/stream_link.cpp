@@ -113,6 +113,10 @@ bool StreamLink::tick(const axi::Bus& bus) {
     return gave || took || bus.r.fires() || bus.w.fires();
 }
 
+bool StreamLink::holds_up(const axi::Bus& /*bus*/) const {
+    return (is_busy() && beat_.empty()) || (output.valid.is_high() && !takes_output_);
+}
+
 void StreamLink::close() {
     is_closed_ = true;
     writer_.end_at(bytes_out);

@@ -40,6 +40,7 @@ public:
     void to_design(const axi::Bus& bus, bool is_open) override;
     void to_port(axi::Bus& bus) override;
     bool tick(const axi::Bus& bus) override;
+    bool holds_up(const axi::Bus& bus) const override;
     void close() override;
     bool is_busy() const override { return bytes_in < options_.input.bytes; }
     bool is_done() const override { return open_reads_ == 0 && !ar_is_held_ && writer_.cycles_left() == 0; }

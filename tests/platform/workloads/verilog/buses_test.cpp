@@ -61,6 +61,39 @@ TEST_F(Buses, MoveAFileThroughTheDdr) {
     EXPECT_GT(slower["results"]["busy_cycles"], 3 * report["results"]["busy_cycles"].get<int>());
 }
 
+/// Takes a beat in every `pause` + 1 cycles, and gives their sum `work` cycles after the last.
+constexpr const char* summing =
+    R"(module sum(input aclk, input [15:0] pause, work, input [127:0] s_axis_tdata,
+    input s_axis_tvalid, s_axis_tlast, output s_axis_tready, output reg [31:0] m_axis_tdata = 0,
+    output m_axis_tvalid, input m_axis_tready);
+  reg [15:0] left = 0;
+  reg ended = 0;
+  assign s_axis_tready = left == 0, m_axis_tvalid = ended && left == 0;
+  always @(posedge aclk)
+    if (left != 0) left <= left - 1;
+    else if (ended) ended <= !m_axis_tready;
+    else if (s_axis_tvalid)
+      {m_axis_tdata, ended, left} <= {m_axis_tdata + s_axis_tdata[31:0], s_axis_tlast, s_axis_tlast ? work : pause};
+endmodule)";
+
+TEST_F(Buses, LeaveTheQuietWaitOutOfTheBusyCyclesAndTheLimit) {
+    folder.write("sum.v", summing);
+    const Json brief = report_of("sum.v", {"self_check=false", "quiet_cycles=200"})["results"];
+    const Json patient = report_of("sum.v", {"self_check=false", "quiet_cycles=5000"})["results"];
+    EXPECT_EQ(patient["busy_cycles"], brief["busy_cycles"]);
+    EXPECT_NEAR(patient["busy_cycles"].get<double>(), 16'384.0 / 16, 100);
+    EXPECT_EQ(patient["limit"], "port");
+}
+
+TEST_F(Buses, BlameADesignThatIsSlowerThanItsPort) {
+    folder.write("sum.v", summing);
+    for (const char* slowness : {"hold.pause=1", "hold.pause=7", "hold.work=900"})
+        EXPECT_EQ(report_of("sum.v", {"self_check=false", slowness})["results"]["limit"], "logic")
+            << slowness;
+    const Json starved = report_of("sum.v", {"self_check=false", "hold.pause=1", "bus_bytes=4"});
+    EXPECT_EQ(starved["results"]["limit"], "datapath");
+}
+
 TEST_F(Buses, TellOfZerosThatFillABeatWithoutTkeep) {
     folder.write("words.v", R"(module words(input aclk, input [31:0] s_axis_tdata, input s_axis_tvalid,
     output reg [31:0] last);
@@ -100,7 +133,7 @@ TEST_F(Buses, GiveAnImageBack) {
 TEST_F(Buses, FinishTheirBurstsWhenTheRunIsCutShort) {
     const Json report = report_of("buses.v", {"data=data.bin", "hold.bursts=60000", "cycles=300"});
     EXPECT_THAT(report["notes"].dump(), HasSubstr("still busy"));
-    EXPECT_LT(report["cycles"], 2000);
+    EXPECT_LT(report["cycles"].get<int>(), 2000);
     EXPECT_EQ(read("out/output.bin"), inverted(data).substr(0, report["results"]["stream_bytes_in"]));
 }
 
