@@ -38,6 +38,26 @@ std::optional<axi::Bottleneck> busy_logic(const Run& run, const Report& report) 
         "logic", fmt::format("The logic limits it: it is clocked on {:.0f} % of the cycles.", 100 * share)};
 }
 
+/// Where the model is known to depart from the boards.
+void note_departures(Report& report, const Layout& layout, std::string_view limit) {
+    const auto [lesser, greater] =
+        std::minmax(report.counters.at(axi::read_bytes), report.counters.at(axi::write_bytes));
+    if (4 * lesser >= greater && limit != "logic" && limit != "datapath") {
+        report.notes.emplace_back(
+            "A board may share its bandwidth between reads and writes quite otherwise, and can starve the "
+            "writes; see docs/axi.md.");
+    }
+    if (layout.config.cpu_cached_bytes == 0 || !axi::is_coherent(layout.ports.back())) return;
+    report.notes.push_back(
+        fmt::format("The first {} bytes through HPC are taken to be in the CPU's cache, which is slow. "
+                    "If they are not, use --set device.cpu_cached_bytes=0.",
+                    layout.config.cpu_cached_bytes));
+    constexpr std::uint64_t short_read_bytes = 2048;
+    if (const std::uint64_t read = report.counters.at(axi::read_bytes); read > 0 && read <= short_read_bytes)
+        report.notes.emplace_back(
+            "A board reads up to 2 KiB from that cache up to 3.5 times as fast as the model.");
+}
+
 }  // namespace
 
 const Parameter bus_bytes{"bus_bytes", "bytes", "of a beat, a power of two; the port's widest if not set",
@@ -126,12 +146,7 @@ void simulate(const Job& job, const Layout& layout, const Run& run, Report& repo
                                                                report.counters, run.design_times()));
     report.results.push_back({"limit", std::string(limit)});
     report.notes.push_back(reason);
-    if (layout.config.cpu_cached_bytes != 0 && axi::is_coherent(layout.ports.back())) {
-        report.notes.push_back(
-            fmt::format("The first {} bytes through HPC are taken to be in the CPU's cache, which is slow. "
-                        "If they are not, use --set device.cpu_cached_bytes=0.",
-                        layout.config.cpu_cached_bytes));
-    }
+    note_departures(report, layout, limit);
     report.headline_counters = {axi::read_bytes, axi::write_bytes, axi::ar_stalls, axi::w_stalls,
                                 axi::read_waits, axi::row_hits,    axi::row_misses};
 }

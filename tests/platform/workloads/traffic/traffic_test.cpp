@@ -122,6 +122,13 @@ TEST_F(Traffic, BlamesANarrowBusThoughTheDesignIdlesAfterItsReads) {
     EXPECT_EQ(report["results"]["limit"], "datapath");
 }
 
+TEST_F(Traffic, SaysWhereBoardsAreKnownToDiffer) {
+    const auto notes = [&](const Words& settings) { return traffic("ultra96", settings)["notes"].dump(); };
+    EXPECT_THAT(notes({"ports=hp0,hp1,hp3"}), HasSubstr("starve the writes"));
+    EXPECT_THAT(notes({"ports=hpc0", "direction=read", "bytes=1024"}), HasSubstr("up to 2 KiB"));
+    EXPECT_THAT(notes({"ports=hpc0", "direction=read", "bytes=4096"}), Not(HasSubstr("A board")));
+}
+
 TEST_F(Traffic, BlamesThePortWhenMoreInFlightWouldNotHelp) {
     const auto expect_port = [&](const std::string& device, const Words& settings, const char* cause) {
         const Json report = traffic(device, settings);
@@ -240,14 +247,16 @@ TEST_F(Traffic, StaysNearTheMeasuredBoardsAndShowsItsMisses) {
     for (const auto& [group, most] : {std::pair{"Ultra96, 1 port", 10},
                                       {"Ultra96, 2 ports", 10},
                                       {"Ultra96, 3+ ports", 15},
-                                      {"Ultra96, 16-32 B", 35},
+                                      {"Ultra96, 16-32 B", 12},
+                                      {"Ultra96, held out, 16-48 B", 12},
+                                      {"ZCU102, held out, 16-48 B", 12},
                                       {"ZCU102, 1 port", 10},
                                       {"ZCU102, 2 ports", 10},
                                       {"ZCU102, 3+ ports", 12},
                                       {"ZCU102, mixed writes", 12},
                                       {"ZCU102, held out", 12},
                                       {"Ultra96, held out", 12},
-                                      {"ZCU102, 16-32 B", 35}}) {
+                                      {"ZCU102, 16-32 B", 12}}) {
         EXPECT_LE(rows.at(std::string(group) + ", median")["ours"].get<double>(), most) << group;
     }
     for (const char* stream :
