@@ -1,5 +1,6 @@
 #include "platform/workloads/transpose/transpose.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 
@@ -18,24 +19,31 @@ const Parameter tiles{"tiles", "", "of 32 x 32 words, along each side of the mat
 const Parameter padded{"padded", "", "a tile's rows are 33 words apart in shared memory", Parameter::Flag{},
                        true};
 
-/// Each word holds its own index, and the matrix passes a row at a time, so the host needs no copy of it.
+/// Each word holds its own index. The matrix passes in pieces, so that the host needs no copy of it, which
+/// are so long that starting each adds little to the copies' time.
 std::optional<std::string> transpose_on(sw::Gpu& gpu, unsigned side, bool pads) {
-    std::vector<std::uint32_t> words(side);
-    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(words));
-    const sw::DeviceAddress from = gpu.allocate(side * bytes.size());
-    const sw::DeviceAddress to = gpu.allocate(side * bytes.size());
-    for (unsigned row = 0; row < side; ++row) {
-        std::iota(words.begin(), words.end(), row * side);
-        gpu.copy_in(from + row * bytes.size(), bytes);
+    constexpr std::uint32_t piece_words = 1U << 22U;
+    constexpr std::size_t word_bytes = sizeof(std::uint32_t);
+    const std::uint32_t all = side * side;
+    const sw::DeviceAddress from = gpu.allocate(all * word_bytes);
+    const sw::DeviceAddress to = gpu.allocate(all * word_bytes);
+    std::vector<std::uint32_t> words;
+    for (std::uint32_t first = 0; first < all; first += piece_words) {
+        words.resize(std::min(piece_words, all - first));
+        std::iota(words.begin(), words.end(), first);
+        gpu.copy_in(from + first * word_bytes, std::as_bytes(std::span(words)));
     }
     gpu.launch({.kernel = pads ? "transpose_padded" : "transpose_plain",
                 .grid = {side / tile_side, side / tile_side},
                 .block = {tile_side, 8},
                 .arguments = sw::arguments(from, to, side)});
-    for (unsigned row = 0; row < side; ++row) {
-        gpu.copy_out(bytes, to + row * bytes.size());
-        for (unsigned column = 0; column < side; ++column) {
-            if (words[column] != column * side + row)
+    for (std::uint32_t first = 0; first < all; first += piece_words) {
+        words.resize(std::min(piece_words, all - first));
+        gpu.copy_out(std::as_writable_bytes(std::span(words)), to + first * word_bytes);
+        for (std::uint32_t at = 0; at < words.size(); ++at) {
+            const std::uint32_t row = (first + at) / side;
+            const std::uint32_t column = (first + at) % side;
+            if (words[at] != column * side + row)
                 return fmt::format("the word in row {}, column {} is wrong.", row, column);
         }
     }

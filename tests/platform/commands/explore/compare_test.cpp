@@ -79,6 +79,12 @@ TEST_F(Compare, ShowsBesideEachTimeWhatItLeavesOut) {
     EXPECT_THAT(gpu["notes"].dump(), testing::Not(HasSubstr("No threshold")));
 }
 
+TEST_F(Compare, ChargesAMatrixOneCopyEachWay) {
+    const Finished run = slicebank({"run", "transpose", "--set", "tiles=4", "--set", "device.launch_us=5",
+                                    "--set", "device.host_gb_per_s=1", "--json"});
+    EXPECT_NEAR(Json::parse(run.out)["left_out"]["copies"], 2 * (5e-6 + 128 * 128 * 4e-9), 1e-9);
+}
+
 TEST_F(Compare, NamesNoWinnerWithinTheErrorOrByWhatIsLeftOut) {
     const auto against = [&](const std::string& first, const std::string& constant) {
         folder.write("other.toml", "base = '" + first + "'\n" + constant);
