@@ -15,33 +15,42 @@ namespace {
 
 using Run = CompareTable::Run;
 
-/// A figure, and the least and most that the whole job may really take.
-struct Estimate {
-    const Run* run;
-    double value;
-    double least;
-    double most;
-};
+/// With all that it leaves out by a known amount, but for the host's work that `other` leaves out too.
+double whole_seconds(const Run& run, const Run& other) {
+    double whole = run.seconds;
+    for (const auto& [work, seconds, is_on_host] : run.left_out) {
+        if (!is_on_host || std::ranges::count(other.left_out, work, &CompareTable::Omission::work) == 0)
+            whole += seconds.value_or(0);
+    }
+    return whole;
+}
 
-/// What is left out only raises the most, since another device may leave out the like by an unknown amount.
+/// Whether the most that the whole job may take on `one` is below the least that it may take on `other`.
+bool beats(const Run& one, const Run& other, bool by_energy) {
+    const double margin = one.time_margin * other.time_margin;
+    const double most = whole_seconds(one, other) * margin;
+    if (by_energy)
+        return one.watts.value() * most * one.power_margin * other.power_margin < other.joules.value();
+    // What `one` leaves out by an unknown amount may be the like of all that `other` leaves out.
+    const bool is_whole =
+        std::ranges::all_of(one.left_out, [](const auto& omission) { return omission.seconds.has_value(); });
+    return most < (is_whole ? whole_seconds(other, one) : other.seconds);
+}
+
 std::vector<const Run*> contenders(const std::vector<Run>& runs, bool by_energy) {
-    std::vector<Estimate> estimates;
+    if (runs.size() < 2) return {};
+    std::vector<const Run*> entrants;
     for (const Run& run : runs) {
-        if (!run.is_sound() || (by_energy && !run.joules)) continue;
-        double whole = run.seconds;
-        for (const CompareTable::Omission& omission : run.left_out) whole += omission.seconds.value_or(0);
-        const double value = by_energy ? *run.joules : run.seconds;
-        const double margin = run.time_margin * (by_energy ? run.power_margin : 1);
-        estimates.push_back(
-            {&run, value, value / margin, (by_energy ? run.watts.value_or(0) : 1) * whole * margin});
+        if (run.is_sound() && (!by_energy || run.joules)) entrants.push_back(&run);
     }
-    std::ranges::stable_sort(estimates, std::less{}, &Estimate::value);
-    std::vector<const Run*> found;
-    for (const Estimate& estimate : estimates) {
-        const auto beats_it = [&](const Estimate& other) { return other.most < estimate.least; };
-        if (std::ranges::none_of(estimates, beats_it)) found.push_back(estimate.run);
+    std::ranges::stable_sort(entrants, std::less{},
+                             [&](const Run* run) { return by_energy ? run->joules.value() : run->seconds; });
+    std::vector<const Run*> unbeaten;
+    for (const Run* run : entrants) {
+        const auto beats_it = [&](const Run* other) { return beats(*other, *run, by_energy); };
+        if (std::ranges::none_of(entrants, beats_it)) unbeaten.push_back(run);
     }
-    return found;
+    return unbeaten;
 }
 
 std::string devices_of(const std::vector<const Run*>& runs) {
@@ -59,14 +68,23 @@ std::string proviso_of(const Run& run) {
     return proviso;
 }
 
-std::string ranking_text(std::string_view figure, const std::vector<const Run*>& best) {
+/// For a winner whose own time is not the least.
+std::string_view reversal_of(const Run& winner, const std::vector<Run>& runs) {
+    const auto is_sooner = [&](const Run& run) { return run.is_sound() && run.seconds < winner.seconds; };
+    return std::ranges::any_of(runs, is_sooner) ? ", once what is left out is added" : "";
+}
+
+std::string ranking_text(const CompareTable& table, bool by_energy) {
+    const std::vector<const Run*> best = contenders(table.runs, by_energy);
+    const std::string_view figure = by_energy ? "simulated energy" : "time";
     if (best.empty()) return "";
-    return join(
-        wrap(best.size() == 1
-                 ? fmt::format("Least {}: {}{}.", figure, best.front()->device, proviso_of(*best.front()))
-                 : fmt::format("Too close to call in {}, given the errors and what is left out: {}.", figure,
-                               devices_of(best)),
-             screen_columns));
+    return join(wrap(
+        best.size() == 1
+            ? fmt::format("Least {}: {}{}{}.", figure, best.front()->device,
+                          by_energy ? "" : reversal_of(*best.front(), table.runs), proviso_of(*best.front()))
+            : fmt::format("Too close to call in {}, given the errors and what is left out: {}.", figure,
+                          devices_of(best)),
+        screen_columns));
 }
 
 /// Adds each sentence once, after the devices of the runs that have it.
@@ -106,7 +124,7 @@ std::string use_text(const CompareTable::Use& use) {
 
 std::string omissions_text(const Run& run) {
     Lines parts;
-    for (const auto& [work, seconds] : run.left_out)
+    for (const auto& [work, seconds, is_on_host] : run.left_out)
         parts.push_back(fmt::format("{} ({})", work, seconds ? plain_figure(seconds, "s") : "unknown"));
     return parts.empty() ? "" : fmt::format("left out: {}", fmt::join(parts, ", "));
 }
@@ -196,7 +214,7 @@ Json run_view(const Run& run) {
         view["figures"].emplace_back(trust_view(trust))["text"] = text;
     };
     add(shown(run.seconds, "s"), run.time_trust);
-    for (const auto& [work, seconds] : run.left_out)
+    for (const auto& [work, seconds, is_on_host] : run.left_out)
         view["figures"][0]["left_out"].push_back({{"work", work}, {"time", shown(seconds, "s")}});
     add(run.cycles ? with_separators(*run.cycles) : "", run.cycles_trust);
     add(run.throughput ? shown(run.throughput->rate, run.throughput->unit) : "",
@@ -217,14 +235,6 @@ std::string_view reference_of(const std::string& workload) {
 
 bool CompareTable::differs() const {
     return std::ranges::any_of(runs, [](const Run& run) { return run.mismatch.has_value(); });
-}
-
-std::vector<const Run*> CompareTable::fastest() const {
-    return contenders(runs, false);
-}
-
-std::vector<const Run*> CompareTable::most_efficient() const {
-    return contenders(runs, true);
 }
 
 std::vector<std::string> CompareTable::reasons() const {
@@ -270,7 +280,7 @@ std::string to_text(const CompareTable& table) {
         fmt::format("{}: {} {}", table.workload, table.input, fmt::join(table.assignments, " "));
     std::string text = fmt::format("{}\n{}{}{}{}\n", join(wrap(title, screen_columns)), figures_text(table),
                                    resources_text(table), list_text(table.notes()), trust_text(table));
-    text += ranking_text("time", table.fastest()) + ranking_text("simulated energy", table.most_efficient());
+    text += ranking_text(table, false) + ranking_text(table, true);
     for (const std::string& misfit : table.misfits()) text += join(wrap(misfit, screen_columns));
     for (const Run& run : table.runs) {
         if (run.mismatch)
@@ -288,7 +298,8 @@ std::string to_html(const CompareTable& table) {
               {"assignments", table.assignments}, {"troubles", table.problems()},
               {"misfits", table.misfits()},       {"notes", table.notes()},
               {"reasons", table.reasons()}};
-    const auto add_best = [&](std::string_view name, const std::vector<const Run*>& best, bool by_energy) {
+    const auto add_best = [&](std::string_view name, bool by_energy) {
+        const std::vector<const Run*> best = contenders(table.runs, by_energy);
         if (best.empty()) return;
         const Run& run = *best.front();
         const std::string figure =
@@ -297,11 +308,13 @@ std::string to_html(const CompareTable& table) {
         view["tiles"].push_back(
             {{"name", name},
              {"text", best.size() == 1 ? run.device : "Too close to call"},
-             {"hint", best.size() == 1 ? fmt::format("{}, {}{}", figure, label, proviso_of(run))
-                                       : devices_of(best) + ", given the errors and what is left out"}});
+             {"hint", best.size() == 1
+                          ? fmt::format("{}, {}{}{}", figure, label,
+                                        by_energy ? "" : reversal_of(run, table.runs), proviso_of(run))
+                          : devices_of(best) + ", given the errors and what is left out"}});
     };
-    add_best("Least time", table.fastest(), false);
-    add_best("Least simulated energy", table.most_efficient(), true);
+    add_best("Least time", false);
+    add_best("Least simulated energy", true);
     for (const Json& chart :
          {figure_bars(table, "Time", "s", &Run::seconds), figure_bars(table, "Power", "W", &Run::watts),
           figure_bars(table, "Energy", "J", &Run::joules)}) {

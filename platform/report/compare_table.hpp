@@ -31,6 +31,8 @@ struct CompareTable {
     struct Omission {
         std::string work;
         std::optional<double> seconds;
+        /// Then it takes as long beside any device.
+        bool is_on_host = false;
     };
 
     struct Run {

@@ -189,7 +189,7 @@ CompareResult compare_devices(const CompareRequest& request) {
         }
         CompareTable::Run& run = table.runs.emplace_back(figures_of(report, candidate.device));
         run.folder = candidate.folder;
-        add_trust(run, workload.name, candidate.device, report.value("/power/basis"_json_pointer, ""));
+        add_trust(run, workload.name, candidate.device, report);
         pass_on_messages(candidate, run);
         reports.push_back(std::move(report));
     }

@@ -72,11 +72,13 @@ std::vector<CompareTable::Use> resources_of(const Json& report, const Device& de
 
 std::vector<CompareTable::Omission> omissions_of(const Json& report) {
     Json all = report.value("left_out", Json::object());
-    all.update(report.at("host").value("left_out", Json::object()));
+    const Json on_host = report.at("host").value("left_out", Json::object());
+    all.update(on_host);
     std::vector<CompareTable::Omission> omissions;
     for (const auto& item : all.items())
         omissions.push_back(
-            {item.key(), item.value().is_null() ? std::nullopt : std::optional(item.value().get<double>())});
+            {item.key(), item.value().is_null() ? std::nullopt : std::optional(item.value().get<double>()),
+             on_host.contains(item.key())});
     return omissions;
 }
 

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "models/axi/port/monitor.hpp"
 #include "platform/devices/gpu.hpp"
 #include "platform/devices/gpu_accuracy.hpp"
 #include "platform/io/input_file.hpp"
 #include "platform/io/installation.hpp"
-#include "platform/report/json.hpp"
 
 namespace slicebank {
 namespace {
@@ -45,7 +45,7 @@ Trust approximate_timing(const Device& device, bool is_altered) {
     const Trust& fitted = device.traits().trust.fitted_timing;
     if (is_fitted && !fitted.label.empty()) return fitted;
     return {"not measured",
-            "the timing is approximate, and this workload's has not been compared with hardware."};
+            "the timing is approximate, and no published figure checks it for this workload."};
 }
 
 Trust modelled_power(const std::string& basis) {
@@ -56,10 +56,12 @@ Trust modelled_power(const std::string& basis) {
     return {"not measured", "the power follows from published coefficients, and no board has confirmed it."};
 }
 
-/// A GPU's is its family's measured error. The others are assumed; docs/reports.md lists them.
+/// Assumed, unless a GPU's family has a larger measured error. docs/reports.md lists them.
 double time_margin_of(const Device& device) {
     if (is_native(device.kind())) return 1.5;
-    return device.traits().simulates_ptx ? 1 + gpu_device::time_error(gpu_device::config(device)) : 1.25;
+    const double measured =
+        device.traits().simulates_ptx ? gpu_device::time_error(gpu_device::config(device)) : 0;
+    return 1 + std::max(measured, 0.25);
 }
 
 }  // namespace
@@ -72,7 +74,8 @@ std::vector<std::string> devices_with_outside_figures(const std::string& workloa
 }
 
 void add_trust(CompareTable::Run& run, const std::string& workload, const Device& device,
-               const std::string& power_basis) {
+               const Json& report) {
+    const std::string power_basis = report.value("/power/basis"_json_pointer, "");
     run.power_trust = modelled_power(power_basis);
     run.time_margin *= time_margin_of(device);
     run.power_margin = power_basis == name_of(Basis::assumed) ? 3 : 1.5;
@@ -89,7 +92,10 @@ void add_trust(CompareTable::Run& run, const std::string& workload, const Device
     run.power_trust = validated(figures, "power").value_or(run.power_trust);
     const std::optional<Trust> outside = validated(figures, "time");
     run.time_trust = run.cycles_trust = outside.value_or(approximate_timing(device, is_altered));
-    const KindTraits::Trust& of_kind = device.traits().trust;
+    // A Zynq that is fed directly is a plain FPGA.
+    const bool uses_ports = report.at("counters").contains(axi::read_bytes.name);
+    const KindTraits::Trust& of_kind =
+        traits_of(uses_ports ? device.kind() : mapping_for(device.kind())).trust;
     if (!of_kind.cycles.label.empty()) run.cycles_trust = of_kind.cycles;
     if (!of_kind.time.label.empty() && !outside) run.time_trust = of_kind.time;
     if (!run.resources.empty()) run.resources_trust = of_kind.resources;

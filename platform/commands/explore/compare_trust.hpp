@@ -7,13 +7,12 @@
 
 #include "platform/devices/device.hpp"
 #include "platform/report/compare_table.hpp"
+#include "platform/report/json.hpp"
 
 namespace slicebank {
 
 std::vector<std::string> devices_with_outside_figures(const std::string& workload);
 
-/// `power_basis` is the report's, or empty if it has no power.
-void add_trust(CompareTable::Run& run, const std::string& workload, const Device& device,
-               const std::string& power_basis);
+void add_trust(CompareTable::Run& run, const std::string& workload, const Device& device, const Json& report);
 
 }  // namespace slicebank

@@ -102,7 +102,21 @@ TEST_F(Compare, NamesNoWinnerWithinTheErrorOrByWhatIsLeftOut) {
         return slicebank({"compare", "threshold", "--input", "big.pgm", "--on", "ultra96,other.toml"}).out;
     };
     EXPECT_THAT(with_link("50"), HasSubstr("Least time: other.toml."));
-    EXPECT_THAT(with_link("1"), HasSubstr("Too close to call in time"));
+    EXPECT_THAT(with_link("5"), HasSubstr("Too close to call in time"));
+    EXPECT_THAT(with_link("0.1"), HasSubstr("Least time: ultra96, once what is left out is added."));
+    EXPECT_THAT(compare({"--on", "virtex6"}).out, Not(HasSubstr("Least")));
+}
+
+TEST_F(Compare, LetsNoWorkOfTheHostThatBothLeaveOutHideAWinner) {
+    folder.write("slow.toml", "base = 'h100'\nlaunch_us = 20");
+    const Finished run = slicebank({"compare", "hough", "--on", "slow.toml,h100", "--set", "threshold=1"});
+    EXPECT_THAT(run.out, HasSubstr("Least time: h100."));
+}
+
+TEST_F(Compare, TrustsAZynqThatIsFedDirectlyAsAnFpga) {
+    EXPECT_THAT(compare({"--on", "zynq7020,host", "--set", "feed=direct"}).out,
+                testing::AllOf(testing::ContainsRegex("zynq7020 +exact +assumed"),
+                               Not(HasSubstr("memory's timing"))));
 }
 
 TEST_F(Compare, GivesNoCapacityThatADeviceLeavesUnstated) {
