@@ -89,9 +89,14 @@ private:
         const unsigned bits = field(TIFFTAG_BITSPERSAMPLE);
         const bool is_float = field(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP;
         if (is_float && bits == 64) return load_sample<double>;
-        if (bits == 32) return is_float ? load_sample<float> : load_sample<std::int32_t>;
-        if (bits == 16) return is_float ? load_half : load_sample<std::uint16_t>;
-        if (!is_float && bits == 8) return load_sample<std::uint8_t>;
+        if (is_float && bits == 32) return load_sample<float>;
+        if (is_float && bits == 16) return load_half;
+        // Lab has signs of its own.
+        const bool is_signed =
+            field(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_INT && field(TIFFTAG_PHOTOMETRIC) <= PHOTOMETRIC_RGB;
+        if (bits == 32) return is_signed ? load_sample<std::int32_t> : load_sample<std::uint32_t>;
+        if (bits == 16) return is_signed ? load_sample<std::int16_t> : load_sample<std::uint16_t>;
+        if (!is_float && bits == 8) return is_signed ? load_sample<std::int8_t> : load_sample<std::uint8_t>;
         throw Error(fmt::format("this TIFF image has samples of {} bits, which are not supported", bits));
     }
 
@@ -203,7 +208,7 @@ void decode_lab(const TiffSamples& tiff, sw::ColourImage& image) {
     });
 }
 
-/// Nothing in such a file says which value is white, so only the two customs are taken.
+/// Nothing in such a file says which value is white, so only the customs are taken.
 double white_of(const TiffSamples& tiff, std::size_t channels) {
     double least = std::numeric_limits<double>::infinity();
     double most = -least;
@@ -222,9 +227,13 @@ double white_of(const TiffSamples& tiff, std::size_t channels) {
     const bool is_float = tiff.field(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP;
     if (is_float && least > -half_a_level && most < 1 + half_a_level) return 1;
     if (are_whole && least >= 0 && most <= 255) return 255;
-    throw Error(fmt::format("this TIFF image has {} values from {:g} to {:g}; scale them to {}",
-                            is_float ? "floating-point" : "32-bit", least, most,
-                            is_float ? "0 to 1" : "0 to 255"));
+    // Unsigned values may fill their 32 bits, unless all would then be black.
+    constexpr double full_scale = std::numeric_limits<std::uint32_t>::max();
+    if (tiff.field(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_UINT && most > full_scale / 256) return full_scale;
+    throw Error(
+        fmt::format("this TIFF image has {} values from {:g} to {:g}; scale them to {}",
+                    is_float ? "floating-point" : fmt::format("{}-bit", tiff.field(TIFFTAG_BITSPERSAMPLE)),
+                    least, most, is_float ? "0 to 1" : "0 to 255"));
 }
 
 void decode_levels(const TiffSamples& tiff, sw::ColourImage& image) {
@@ -249,8 +258,8 @@ std::optional<DecodedImage> decode_unusual_tiff(std::string_view file) {
     const unsigned format = tiff.field(TIFFTAG_SAMPLEFORMAT);
     const bool is_lab =
         colours == PHOTOMETRIC_CIELAB || colours == PHOTOMETRIC_ICCLAB || colours == PHOTOMETRIC_ITULAB;
-    const bool has_no_white = format == SAMPLEFORMAT_IEEEFP ||
-                              (format == SAMPLEFORMAT_INT && tiff.field(TIFFTAG_BITSPERSAMPLE) == 32);
+    const bool has_no_white = format == SAMPLEFORMAT_IEEEFP || format == SAMPLEFORMAT_INT ||
+                              tiff.field(TIFFTAG_BITSPERSAMPLE) == 32;
     if (!is_lab && (!has_no_white || colours > PHOTOMETRIC_RGB)) return std::nullopt;
 
     require_image_size(tiff.width(), tiff.height());

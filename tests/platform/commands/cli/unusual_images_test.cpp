@@ -66,6 +66,16 @@ TEST_F(UnusualImages, AFloatingPointTiffRunsFromZeroToOneOrInWholeLevels) {
     EXPECT_EQ(pixels_of(tiff<float>({1, 0.2F, 0}, rgb, floating)), (std::vector{255, 51, 0}));
 }
 
+TEST_F(UnusualImages, SignedAndWideIntegersAreLevelsOrAreRefused) {
+    const std::vector<int> ramp{0, 0, 0, 51, 51, 51, 255, 255, 255};
+    EXPECT_EQ(pixels_of(tiff<std::int16_t>({0, 51, 255}, grey, with_sign)), ramp);
+    EXPECT_EQ(pixels_of(tiff<std::uint32_t>({0, 51, 255}, grey, whole)), ramp);
+    EXPECT_EQ(pixels_of(tiff<std::uint32_t>({0, 0x3333'3333, 0xffff'ffff}, grey, whole)), ramp);
+    expect_cause(tiff<std::uint32_t>({0, 1000}, grey, whole), "32-bit values from 0 to 1000");
+    expect_cause(tiff<std::int16_t>({-1000, 30'000}, grey, with_sign), "16-bit values from -1000 to 30000");
+    expect_cause(tiff<std::int8_t>({-1, 100}, grey, with_sign), "8-bit values from -1 to 100");
+}
+
 TEST_F(UnusualImages, OtherValuesAreRefusedAndNotClipped) {
     expect_cause(tiff<float>({-1, 2.5F}, grey, floating),
                  "floating-point values from -1 to 2.5; scale them to 0 to 1");
