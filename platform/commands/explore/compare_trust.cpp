@@ -52,7 +52,8 @@ Trust modelled_power(const std::string& basis) {
     if (basis.empty()) return {"not measured", ""};
     if (basis == name_of(Basis::fitted)) return {"calibrated", "the power rests on fitted coefficients."};
     if (basis == name_of(Basis::assumed))
-        return {"assumed", "the power rests on assumed coefficients. Take it as good to a factor of 2 or 3."};
+        return {"assumed",
+                "the power rests on assumed coefficients, and can be off by a factor of 3 or more."};
     return {"not measured", "the power follows from published coefficients, and no board has confirmed it."};
 }
 

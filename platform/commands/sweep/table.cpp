@@ -138,7 +138,7 @@ SweepTable tabulate(const Plan& plan, std::vector<Goal> goals, std::span<const J
     };
     if (basis < table.columns.size() && std::ranges::any_of(table.points, is_assumed))
         table.notes.emplace_back(
-            "Power and energy rest on assumed coefficients. Take them as good to a factor of 2 or 3.");
+            "Power and energy rest on assumed coefficients, and can be off by a factor of 3 or more.");
     for (const Plan::Target& target : plan.targets) {
         if (target.is_native)
             table.notes.push_back(fmt::format(

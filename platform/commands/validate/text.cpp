@@ -43,7 +43,7 @@ std::size_t room_for_quantities(std::vector<Row> rows, std::string_view alignmen
     return screen_columns - std::min(taken, screen_columns * 4 / 5) - 4;
 }
 
-/// One screen, for all topics.
+/// One screen for all topics, and then its caveats.
 std::string summary_text(const Table& table) {
     std::vector<Row> rows{{"model", "error", "", "of", "label", "compared with"}};
     std::string caveats;
@@ -52,14 +52,14 @@ std::string summary_text(const Table& table) {
         rows.push_back({std::string(claim.model), fmt::format("{:.1f} %", percent),
                         claim.statistic == Statistic::median ? "*" : "", number_cell(count),
                         std::string(name_of(label)), std::string(claim.against)});
-        if (table.size() == 1 && !claim.caveat.empty())
+        if (!claim.caveat.empty())
             caveats += join(wrap(fmt::format("{}: {}", claim.model, claim.caveat), screen_columns));
     }
     if (rows.size() == 1) return "";
     return fmt::format(
         "{}An error is the mean size over that many figures, or the median if marked *.\n"
-        "Only a predicted figure is evidence: a calibrated one went into the model.\n{}\n",
-        join(align(rows, "lrlrlw", " ")), caveats);
+        "Only a predicted figure is evidence: a calibrated one went into the model.\n\n{}",
+        join(align(rows, "lrlrlw", " ")), caveats.empty() ? "" : caveats + "\n");
 }
 
 bool has_naive(const Section& section) {

@@ -167,12 +167,15 @@ Claims capture_claims() {
     return {{.model = "GPU time, H100",
              .against = "whole kernels, in our capture",
              .rows = "H100*: @(products *4096|dedispersions *)",
-             .only = Label::predicted},
+             .only = Label::predicted,
+             .caveat = "They set no constant, but were in view when the model changed. Before that, the "
+                       "products were 9 % off and the other kernels 28 %."},
             {.model = "GPU power, H100",
-             .against = "products, in our capture",
+             .against = "matrix products, on a card",
              .rows = "H100*: products *, power",
              .only = Label::predicted,
-             .caveat = "A miss led us to fit the costs of L1 and the banks to a microbenchmark."},
+             .caveat =
+                 "The error was 24 % before the costs of L1 and the banks were fitted to a microbenchmark."},
             {.model = "GPU time, workloads",
              .against = "our kernels on captured cards",
              .rows = "*, time",

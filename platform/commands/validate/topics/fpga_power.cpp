@@ -220,7 +220,7 @@ Claims fpga_power_claims() {
          .rows = "total power, *",
          .statistic = Statistic::median,
          .caveat =
-             "Most are Zynqs, whose processor is most of the total: the other reports' median does as well."},
+             "Most of these totals are a Zynq's fixed processor power, so guessing the median does as well."},
         {.model = "FPGA power, no CPU",
          .against = "Vivado's estimates",
          .rows = "chips with no processor, *",
@@ -236,7 +236,8 @@ Claims fpga_power_claims() {
          .against = "a ZCU102's power above idle",
          .rows = "ZCU102 activity, *",
          .statistic = Statistic::median,
-         .caveat = "Ours is too high. The designs' own activity is unknown, and the typical one stands in."}};
+         .caveat = "Ours is too high. How often these designs' bits toggle is unknown, so we assume a "
+                   "typical rate."}};
 }
 
 }  // namespace slicebank::validate

@@ -111,7 +111,7 @@ Claims hough_claims() {
              .against = "a paper's Hough transform",
              .rows = "GTX 680, m=*",
              .only = Label::predicted,
-             .caveat = "Its other time sets a constant."}};
+             .caveat = "The paper gives two times. One sets a constant, and this is the other."}};
 }
 
 }  // namespace slicebank::validate

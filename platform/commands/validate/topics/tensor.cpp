@@ -149,7 +149,7 @@ Claims tensor_claims() {
     return {{.model = "GPU tensor cores, A100",
              .against = "matrix products on a card",
              .rows = "A100, product of *",
-             .caveat = "A miss led us to give our kernels the source's address arithmetic."}};
+             .caveat = "They were in view when our kernels took the source's address arithmetic."}};
 }
 
 }  // namespace slicebank::validate
