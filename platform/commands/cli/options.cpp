@@ -161,7 +161,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
         return app.add_subcommand(name, description)->callback([&, command] { status = command(given); });
     };
 
-    CLI::App* list = add("list", "Show the workloads and devices, or one of them in full", list_command);
+    CLI::App* list = add("list", "Show workloads and devices, or one in full", list_command);
     list->add_option("name", given.subject, "A workload, a device or a device file")->type_name("");
     list->add_flag("--json", given.json, json_help);
     list->footer("Example: slicebank list hough");
@@ -191,12 +191,11 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     add_report_options(*compare, given);
     compare->footer("Example: slicebank compare hough --on virtex6,gtx680,host --out out");
 
-    add_build_options(*add("build", "Build your own CUDA program so that 'cuda' can run it", build_command),
-                      given);
+    add_build_options(*add("build", "Build your CUDA program for 'cuda' to run", build_command), given);
     add_program_options(*add("cuda", "Run your own CUDA program on a simulated GPU", cuda_command), given);
 
-    add_systemc_options(
-        *add("systemc", "Run your own SystemC program, and report on its Board", systemc_command), given);
+    add_systemc_options(*add("systemc", "Run your SystemC program, and report on its Board", systemc_command),
+                        given);
 
     add_sweep_options(*add("sweep", "Run every point of a study, and find the best", sweep_command), given);
     CLI::App* task = add("sweep-task", "What 'sweep --slurm' runs on a node", sweep_task_command)->group("");
@@ -204,7 +203,7 @@ void add_commands(CLI::App& app, Arguments& given, int& status) {
     task->add_option("task", given.task)->required();
     task->add_option("cores", given.jobs)->required();
 
-    CLI::App* replay = add("replay", "Check a DSP48E1 or block RAM against recorded vectors", replay_command);
+    CLI::App* replay = add("replay", "Check a DSP48E1 or block RAM against vectors", replay_command);
     replay->add_option("file", given.subject, "A vector file")->type_name("")->required();
     add_waveform_options(*replay, given);
     replay->footer("Example: slicebank replay multiply.vec --vcd multiply.vcd");

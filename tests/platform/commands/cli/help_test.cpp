@@ -25,6 +25,7 @@ TEST_F(Help, EachCommandHasAnExampleOfItsOwnWithOptionsThatItTakes) {
         }
     }
     EXPECT_GE(count, 12);
+    expect_within_80_columns(slicebank({"--help"}).out);
 }
 
 }  // namespace
