@@ -127,7 +127,7 @@ protected:
         for (const auto& [name, fix] : applied) {
             SCOPED_TRACE(name);
             const Json& array = before.array(name);
-            EXPECT_LT(fix["excessive"], array["excessive"]);
+            EXPECT_LT(fix["excessive"].get<std::uint64_t>(), array["excessive"]);
             for (const char* key : {"excessive", "wavefronts"}) {
                 const std::uint64_t others = before.count(key, array) - array[key].get<std::uint64_t>();
                 EXPECT_EQ(after.count(key, array), others + fix[key].get<std::uint64_t>()) << key;

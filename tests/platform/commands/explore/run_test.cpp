@@ -26,7 +26,7 @@ TEST_F(Reference, QueuesKeepTheLinesThatThePaperDrops) {
     const Json queued = hough(input);
     EXPECT_EQ(queued["results"]["lines"], 17'475);
     EXPECT_EQ(queued["results"]["lines_dropped"], 0);
-    EXPECT_LE(queued["cycles"], 33'329 + 5);
+    EXPECT_LE(queued["cycles"].get<int>(), 33'329 + 5);
 }
 
 TEST_F(Reference, PhotographsGiveAUsefulNumberOfLines) {
@@ -34,7 +34,7 @@ TEST_F(Reference, PhotographsGiveAUsefulNumberOfLines) {
         const Json report = hough({"--input", reference("images/" + name + ".png")});
         EXPECT_EQ(report["matches_reference"], true);
         EXPECT_GE(report["results"]["lines_drawn"], 5) << name;
-        EXPECT_LE(report["results"]["lines"], 60) << name;
+        EXPECT_LE(report["results"]["lines"].get<int>(), 60) << name;
     }
 }
 

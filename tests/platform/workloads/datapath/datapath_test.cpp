@@ -173,7 +173,7 @@ TEST_F(Dataflow, DecidesComparisonsOfWideRanges) {
         int wrong = 0;
         for (const Words& row : rows_of("out/outputs.csv"))
             wrong += (std::exp(std::stod(row.at(0))) > threshold) != (row.at(1) == "1") ? 1 : 0;
-        EXPECT_LE(report["results"]["ties"], 6);
+        EXPECT_LE(report["results"]["ties"].get<int>(), 6);
         EXPECT_LE(wrong, report["results"]["ties"]);
     }
 }

@@ -110,7 +110,7 @@ TEST_F(OwnSamples, GiveABlurredPictureThroughBlockRam) {
     const Json report =
         run_on(contents(SLICEBANK_SOURCE "/examples/equations/blur.txt"), {"--set", "samples=in.png"});
     EXPECT_EQ(report["resources"]["ramb18"], 2);
-    EXPECT_LT(report["resources"]["flip_flops"], 200);
+    EXPECT_LT(report["resources"]["flip_flops"].get<int>(), 200);
     EXPECT_EQ(report["results"]["worst_error"], 0);
     const sw::GreyImage blurred = picture("out/output.png");
     ASSERT_EQ(blurred.pixels.size(), image.pixels.size());
