@@ -37,6 +37,7 @@ bool beats(const Run& one, const Run& other, bool by_energy) {
     return most < (is_whole ? whole_seconds(other, one) : other.seconds);
 }
 
+/// The sound runs that no other beats, the least figure first. Only a run that is alone here has won.
 std::vector<const Run*> contenders(const std::vector<Run>& runs, bool by_energy) {
     if (runs.size() < 2) return {};
     std::vector<const Run*> entrants;

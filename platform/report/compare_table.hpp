@@ -81,11 +81,6 @@ struct CompareTable {
     /// Whether any result differs from the reference.
     bool differs() const;
 
-    /// The sound runs that may have the least of the figure, given their margins and what they leave out. The
-    /// least as it stands is first. Only a run that is alone here has won.
-    std::vector<const Run*> fastest() const;
-    std::vector<const Run*> most_efficient() const;
-
     /// Why the labels are what they are: each reason once, after the devices that it holds for.
     std::vector<std::string> reasons() const;
 
