@@ -102,8 +102,8 @@ TEST_F(Compare, NamesNoWinnerWithinTheErrorOrByWhatIsLeftOut) {
         return slicebank({"compare", "threshold", "--input", "big.pgm", "--on", "ultra96,other.toml"}).out;
     };
     EXPECT_THAT(with_link("50"), HasSubstr("Least time: other.toml."));
-    EXPECT_THAT(with_link("5"), HasSubstr("Too close to call in time"));
-    EXPECT_THAT(with_link("0.1"), HasSubstr("Least time: ultra96, once what is left out is added."));
+    EXPECT_THAT(with_link("2"), HasSubstr("Too close to call in time"));
+    EXPECT_THAT(with_link("1"), HasSubstr("Least time: ultra96, once what is left out is added."));
     EXPECT_THAT(compare({"--on", "virtex6"}).out, Not(HasSubstr("Least")));
 }
 

@@ -63,7 +63,7 @@ TEST_F(Buses, MoveAFileThroughTheDdr) {
 
 /// Takes a beat in every `pause` + 1 cycles, and gives their sum `work` cycles after the last.
 constexpr const char* summing =
-    R"(module sum(input aclk, input [15:0] pause, work, input [127:0] s_axis_tdata,
+    R"(module sum(input aclk, input [15:0] pause, work, input [63:0] s_axis_tdata,
     input s_axis_tvalid, s_axis_tlast, output s_axis_tready, output reg [31:0] m_axis_tdata = 0,
     output m_axis_tvalid, input m_axis_tready);
   reg [15:0] left = 0;
@@ -81,17 +81,20 @@ TEST_F(Buses, LeaveTheQuietWaitOutOfTheBusyCyclesAndTheLimit) {
     const Json brief = report_of("sum.v", {"self_check=false", "quiet_cycles=200"})["results"];
     const Json patient = report_of("sum.v", {"self_check=false", "quiet_cycles=5000"})["results"];
     EXPECT_EQ(patient["busy_cycles"], brief["busy_cycles"]);
-    EXPECT_NEAR(patient["busy_cycles"].get<double>(), 16'384.0 / 16, 100);
+    EXPECT_NEAR(patient["busy_cycles"].get<double>(), 16'384.0 / 8, 100);
     EXPECT_EQ(patient["limit"], "port");
 }
 
 TEST_F(Buses, BlameADesignThatIsSlowerThanItsPort) {
     folder.write("sum.v", summing);
-    for (const char* slowness : {"hold.pause=1", "hold.pause=7", "hold.work=900"})
+    for (const char* slowness : {"hold.pause=1", "hold.pause=7", "hold.work=1800"})
         EXPECT_EQ(report_of("sum.v", {"self_check=false", slowness})["results"]["limit"], "logic")
             << slowness;
-    const Json starved = report_of("sum.v", {"self_check=false", "hold.pause=1", "bus_bytes=4"});
+    const Json starved = report_of("sum.v", {"self_check=false", "hold.pause=1", "bus_bytes=2"});
     EXPECT_EQ(starved["results"]["limit"], "datapath");
+    const Json far =
+        report_of("sum.v", {"self_check=false", "hold.pause=1", "burst_bytes=8", "device.issued_commands=1"});
+    EXPECT_EQ(far["results"]["limit"], "port");
 }
 
 TEST_F(Buses, TellOfZerosThatFillABeatWithoutTkeep) {
