@@ -22,9 +22,8 @@ constexpr std::array measured_errors{
     MeasuredError{80, 10, "on average for 46 whole kernels"},
     MeasuredError{86, 7, "on average for two transposes"},
     MeasuredError{89, 4, "on average for microbenchmarks, and no whole kernel is measured"},
-    MeasuredError{
-        90, 5,
-        "on average for 22 whole kernels, and were 19 % off before the model changed with those in view"}};
+    MeasuredError{90, 5,
+                  "on average for 22 whole kernels that shaped the model, and 19 % off before they did"}};
 
 }  // namespace
 

@@ -44,7 +44,7 @@ void note_departures(Report& report, const Layout& layout, std::string_view limi
         std::minmax(report.counters.at(axi::read_bytes), report.counters.at(axi::write_bytes));
     if (4 * lesser >= greater && limit != "logic" && limit != "datapath") {
         report.notes.emplace_back(
-            "A board may share its bandwidth between reads and writes quite otherwise, and can starve the "
+            "A board may share its bandwidth between reads and writes very differently, and can starve the "
             "writes; see docs/axi.md.");
     }
     if (layout.config.cpu_cached_bytes == 0 || !axi::is_coherent(layout.ports.back())) return;

@@ -287,6 +287,12 @@ private:
                                 "beats: {} in all.",
                                 streams_[at].input.prefix, with_separators(streams_[at].bytes_padded)));
             }
+            if (const BusPin& output = streams_[at].output.data;
+                output.exists() && streams_[at].bytes_out == 0) {
+                report.notes.push_back(fmt::format(
+                    "{} gave nothing. If the design works for long before it answers, raise quiet_cycles.",
+                    output.pin()->name));
+            }
             bytes_in += streams_[at].bytes_in;
             bytes_out += streams_[at].bytes_out;
         }

@@ -85,9 +85,18 @@ TEST_F(Buses, LeaveTheQuietWaitOutOfTheBusyCyclesAndTheLimit) {
     EXPECT_EQ(patient["limit"], "port");
 }
 
+TEST_F(Buses, TellOfAnOutputThatGaveNothing) {
+    folder.write("sum.v", summing);
+    const auto notes = [&](const char* work) {
+        return report_of("sum.v", {"self_check=false", work})["notes"].dump();
+    };
+    EXPECT_THAT(notes("hold.work=1100"), HasSubstr("m_axis_tdata gave nothing"));
+    EXPECT_THAT(notes("hold.work=900"), testing::Not(HasSubstr("gave nothing")));
+}
+
 TEST_F(Buses, BlameADesignThatIsSlowerThanItsPort) {
     folder.write("sum.v", summing);
-    for (const char* slowness : {"hold.pause=1", "hold.pause=7", "hold.work=1800"})
+    for (const char* slowness : {"hold.pause=1", "hold.pause=7", "hold.work=900"})
         EXPECT_EQ(report_of("sum.v", {"self_check=false", slowness})["results"]["limit"], "logic")
             << slowness;
     const Json starved = report_of("sum.v", {"self_check=false", "hold.pause=1", "bus_bytes=2"});
