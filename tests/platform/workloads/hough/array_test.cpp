@@ -156,6 +156,7 @@ std::uint64_t finish(stream::Testbench& testbench) {
     while (const std::uint64_t ahead = std::min<std::uint64_t>(testbench.cycles_ahead(), 1000)) {
         testbench.run(ahead);
         cycles += ahead;
+        if (cycles > 1'000'000) throw std::runtime_error("the frame does not end");
     }
     return cycles;
 }
