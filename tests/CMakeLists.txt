@@ -6,6 +6,12 @@ include(GoogleTest)
 slicebank_library(support support PUBLIC slicebank::systemc GTest::gtest GTest::gmock fmt::fmt)
 target_sources(slicebank_support PRIVATE support/main.cpp)
 
+# The sanitizers make a simulated GPU about 20 times slower.
+set(test_seconds 600)
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    set(test_seconds 3600)
+endif()
+
 # slicebank_test(NAME FOLDERS libraries...) makes one program of the sources in a list of folders, which may be globs.
 # CTest gives each test a process of its own, because SystemC elaborates once per process.
 function(slicebank_test name folders)
@@ -18,7 +24,8 @@ function(slicebank_test name folders)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     slicebank_warnings(${name})
     target_compile_options(${name} PRIVATE -Wshadow)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES TIMEOUT ${test_seconds})
 endfunction()
 
 # slicebank_script(NAME SCRIPT arguments...) makes a test of a script that starts with support/check.sh.
