@@ -21,6 +21,10 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
             workloads)
         target_compile_options(slicebank_${library} PRIVATE -O1)
     endforeach()
+    # The checks make std::array's operator[] too long to inline, and the linker then takes an unoptimised copy.
+    foreach(library gpu gpu_banks)
+        target_compile_options(slicebank_${library} PRIVATE "SHELL:-mllvm -inline-threshold=450")
+    endforeach()
     # These are loaded into CUDA programs, which have no sanitizer's runtime.
     foreach(stand_in cuda_client cudart_calls cudart12 cudart13 blas_refusals blas_calls cublas12 cublas13
             driver_calls cuda_driver build_rules build_hook)
