@@ -15,11 +15,11 @@ namespace {
 
 using Run = CompareTable::Run;
 
-/// With all that it leaves out by a known amount, but for the host's work that `other` leaves out too.
-double whole_seconds(const Run& run, const Run& other) {
+/// With all that it leaves out by a known amount, but for the host's work that `rival` leaves out too.
+double whole_seconds(const Run& run, const Run& rival) {
     double whole = run.seconds;
     for (const auto& [work, seconds, is_on_host] : run.left_out) {
-        if (!is_on_host || std::ranges::count(other.left_out, work, &CompareTable::Omission::work) == 0)
+        if (!is_on_host || std::ranges::count(rival.left_out, work, &CompareTable::Omission::work) == 0)
             whole += seconds.value_or(0);
     }
     return whole;
