@@ -37,3 +37,8 @@ foreach(target stand_in_card stand_in_driver stand_in_nvml)
     target_compile_options(${target} PRIVATE -O0 $<$<CONFIG:Sanitize>:-fno-sanitize=function>)
     add_dependencies(capture_tests ${target})
 endforeach()
+# One test loads these into a kit that g++ builds, which has no sanitizer's runtime.
+foreach(target stand_in_driver stand_in_nvml)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=all>)
+    target_link_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=all>)
+endforeach()
