@@ -29,6 +29,6 @@ struct DesignTimes {
 /// After the run, whose counters are `counts`.
 Bottleneck find_bottleneck(const System& system, const Config& config,
                            std::span<const Attachment> attachments, const Counts& counts,
-                           const DesignTimes& design);
+                           const DesignTimes& design = {});
 
 }  // namespace slicebank::axi
